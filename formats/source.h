@@ -1,0 +1,105 @@
+/* formats/source.h: a table of text files: which files, how each is laid out, and the columns' types.
+ *
+ * A source is opened once for a statement and outlives its restarts, so that a widened type stays widened and
+ * a pipe can be read again. It is read-only while tasks run. */
+#pragma once
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/settings.h"
+#include "base/vector.h"
+
+typedef enum SourceKind { SOURCE_DELIMITED, SOURCE_LINES, SOURCE_REGEX } SourceKind;
+
+typedef ARRAY(const char *) NameList;
+
+typedef struct DeclaredColumn {
+    const char *name; /* NULL to go by position. */
+    Type type;
+} DeclaredColumn;
+
+typedef ARRAY(DeclaredColumn) DeclaredColumns;
+
+/* What the query says about a table. NULL, 0 and CHOICE_AUTO leave a matter to the settings, then to
+ * detection. */
+typedef struct SourceRequest {
+    SourceKind kind;
+    Span span;
+    NameList paths;      /* Files, globs and folders; "-" is standard input. */
+    const char *pattern; /* SOURCE_REGEX */
+    const char *delimiter, *quote, *escape, *comment, *encoding; /* An empty quote means none. */
+    const char *date_format, *timestamp_format, *decimal_separator, *thousands;
+    NameList null_texts;
+    Choice header;
+    uint64_t skip, skip_footer;
+    bool all_text, null_padding, union_by_name, skip_bad_rows;
+    NameList names;          /* AS t(a, b), or names = [...] */
+    DeclaredColumns types;   /* types = ...: for some columns */
+    DeclaredColumns columns; /* columns = ..., or CREATE TABLE: for all of them */
+    NameList used_names;     /* Every column name in the statement: evidence for a header. */
+    /* A Hive table: nothing is detected or quoted, rows are padded or cut, and a bad value is NULL. */
+    bool hive;
+    const char *item_delimiter;     /* Between the elements of a list. */
+    DeclaredColumns folder_columns; /* PARTITIONED BY */
+} SourceRequest;
+
+/* How a column's numbers or dates are written; formats/spelling.h reads them. */
+typedef struct Spelling {
+    char decimal_mark, group_mark; /* '.' and 0 in the standard spelling. */
+    const char *date_format;       /* NULL for ISO 8601. */
+    bool declared;                 /* The user chose the type: a misfit is an error, not a reason to widen. */
+} Spelling;
+
+typedef enum ColumnOrigin { COLUMN_FIELD, COLUMN_FOLDER, COLUMN_FILENAME, COLUMN_LINE_NUMBER } ColumnOrigin;
+
+typedef struct SourceColumn {
+    const char *name;
+    Type type;
+    ColumnOrigin origin; /* Fields come first, then folders; the last two kinds are hidden from `*`. */
+    Spelling spelling;
+    const char *remark;  /* For DESCRIBE: why it is text, or how it is spelled. May be NULL. */
+    const char *stray;   /* If it is text only because of a few values among numbers, one of those. */
+    bool ambiguous_date; /* It is text because day and month cannot be told apart. */
+    double distinct;     /* An estimate of its distinct values, from the sample. */
+} SourceColumn;
+
+/* How records and fields are told apart. */
+typedef struct Layout {
+    const char *delimiter; /* One or more bytes; NULL if a line is one field. */
+    bool whitespace;       /* Runs of blanks separate fields. */
+    char quote, escape;    /* 0 for no quoting; the escape is the quote itself or a backslash. */
+    const char *comment;   /* Lines that start with this are skipped anywhere. May be NULL. */
+    uint32_t field_count;  /* Not counting the empty one after a trailing delimiter. */
+    bool trailing_delimiter, space_after_delimiter;
+    bool blank_lines_are_rows;
+} Layout;
+
+typedef struct SourceFile {
+    const char *path;
+    FileInfo info;
+    const Value *folder_values; /* One for each COLUMN_FOLDER, in order. */
+} SourceFile;
+
+typedef struct SourceState SourceState;
+
+typedef struct Source {
+    SourceRequest request; /* With the settings' defaults filled in. */
+    SourceColumn *columns;
+    uint32_t column_count;
+    SourceFile *files;
+    uint32_t file_count;
+    double rows, bytes;  /* Estimates. */
+    const char *summary; /* For DESCRIBE and EXPLAIN: the layout in words. */
+    SourceState *state;
+} Source;
+
+/* Lists the files, and detects layout, header and types from a sample. Borrows what `request` points to. */
+Source *source_open(const SourceRequest *request, const Settings *settings, Error *err);
+/* Says that the plan about to run reads the source this many times, so that a pipe is spooled if need be. */
+void source_expect_scans(Source *source, uint32_t count);
+void source_close(Source *source); /* Accepts NULL. */
+
+typedef struct ScanColumn {
+    uint32_t index; /* In Source.columns. */
+    bool verbatim;  /* As TEXT, spelled as in the file, whatever its type. */
+} ScanColumn;

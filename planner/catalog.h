@@ -1,0 +1,45 @@
+/* planner/catalog.h: the views, tables and SQL functions of one run, and the binding of statements against
+ * them.
+ *
+ *     catalog_bind; plan and run the action; on ERR_RESTART catalog_bind again; catalog_end_statement */
+#pragma once
+
+#include "grammar/script.h"
+#include "planner/planner.h"
+
+typedef struct Catalog Catalog;
+
+/* Borrows `settings`. `release` frees a stored table's rows once they are dropped. */
+Catalog *catalog_new(const Settings *settings, void (*release)(Dataset *rows));
+void catalog_free(Catalog *catalog);
+/* A DATA argument: a table named after the path's stem. */
+MUST_CHECK bool catalog_add_file(Catalog *catalog, const char *path, Error *err);
+
+typedef enum ActionKind {
+    ACTION_NONE,  /* Binding did it all, as for CREATE VIEW, DROP and LOAD. */
+    ACTION_QUERY, /* Also DESCRIBE, SHOW and SUMMARIZE. */
+    ACTION_COPY,  /* A query with a destination of its own. */
+    ACTION_STORE, /* Run the query and hand its rows to catalog_store(). */
+    ACTION_SET,
+} ActionKind;
+
+typedef struct Action {
+    ActionKind kind;
+    Span span;
+    BoundQuery *query;
+    bool explain, analyze; /* Show the query's plan; run it first. */
+    ExplainFormat explain_format;
+    Destination destination;  /* ACTION_COPY */
+    const char *name, *value; /* ACTION_SET; the table's name for ACTION_STORE. */
+    Dataset *append_to;       /* ACTION_STORE for INSERT: the rows so far, or NULL. */
+} Action;
+
+/* The action lives in `arena`. The catalog may keep `statement`, whose tree must outlive it. */
+MUST_CHECK bool catalog_bind(Catalog *catalog, const AstStatement *statement, Arena *arena, Action *action,
+                             Error *err);
+/* Completes ACTION_STORE, taking `rows`: all of the table's, which is `append_to` itself if there was one. */
+void catalog_store(Catalog *catalog, const Action *action, Dataset *rows, uint64_t row_count);
+/* Closes the files that the statement opened, and remembers their columns for catalog_names(). */
+void catalog_end_statement(Catalog *catalog);
+/* For completion: tables, views, SQL functions and the columns seen so far. */
+NameList catalog_names(const Catalog *catalog, Arena *arena);

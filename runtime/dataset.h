@@ -1,0 +1,39 @@
+/* runtime/dataset.h: rows that outlive a batch, as a sequence of blocks in memory or in the spill file. */
+#pragma once
+
+#include "base/buffer.h"
+#include "planner/plan.h"
+
+typedef struct Extent Extent;
+
+/* Up to BATCH_ROWS rows, as bytes without pointers, somewhere in an extent. */
+typedef struct Block {
+    Extent *extent;
+    uint32_t offset, size;
+    uint32_t rows;
+    uint32_t long_bytes; /* Of text that is not inline. */
+} Block;
+
+/* Zeroed, it is empty. One thread at a time writes it; then any number may read. */
+struct Dataset {
+    Block *blocks;
+    size_t count, capacity;
+    uint64_t rows, long_bytes;
+};
+
+/* Where one thread puts blocks. They go to the spill file while memory is short. Zero it, and set `settings`.
+ */
+typedef struct BlockWriter {
+    const Settings *settings;
+    Extent *extent;
+    uint64_t bytes, spilled_bytes;
+} BlockWriter;
+
+/* Appends the batch as one block, which can be read at once by this thread, and by others after a flush. */
+MUST_CHECK bool dataset_append(Dataset *dataset, BlockWriter *writer, const Batch *batch, Error *err);
+void block_writer_close(BlockWriter *writer); /* Its blocks live on. */
+void dataset_clear(Dataset *dataset);         /* Frees the blocks, and leaves it empty. */
+
+/* Decodes a block. The batch borrows from `scratch` and from the block. */
+MUST_CHECK bool block_read(const Block *block, const Schema *schema, Arena *scratch, Batch *batch,
+                           Error *err);

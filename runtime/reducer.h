@@ -1,0 +1,20 @@
+/* runtime/reducer.h: the stages that take a partition's rows in comparator order. A group may span batches,
+ * but never tasks. */
+#pragma once
+
+#include "runtime/stage.h"
+
+Stage *aggregate_reducer_new(const Job *job, TaskContext *task, Stage *next);
+Stage *window_reducer_new(const Job *job, TaskContext *task, Stage *next);
+
+/* Finds where keys change in a stream of sorted batches. Zeroed, it has seen no row. */
+typedef struct KeyWatch {
+    Arena arena;
+    Value *last; /* The keys of the previous batch's last row. */
+} KeyWatch;
+
+/* Sets changed[row] to 1 where `keys` differ from the row before, as they do for the very first; else to 0.
+ */
+void key_watch_mark(KeyWatch *watch, const SortKey *keys, uint32_t key_count, const Batch *batch,
+                    uint8_t *changed);
+void key_watch_reset(KeyWatch *watch); /* Frees what it holds. */

@@ -1,0 +1,30 @@
+/* runtime/stage.h: one step of a task. Rows are pushed through a chain of stages, each owned by one thread.
+ * A stage's own struct starts with a Stage. It borrows `next`, and never frees it. */
+#pragma once
+
+#include "planner/plan.h"
+
+typedef struct Stage Stage;
+
+struct Stage {
+    /* Takes 1 to BATCH_ROWS rows, which are valid only during the call. */
+    bool (*push)(Stage *stage, const Batch *batch, Error *err);
+    /* The task's rows have ended: pushes on what is held back, and is then ready for another task. The task
+     * flushes each stage in turn. May be NULL. */
+    bool (*flush)(Stage *stage, Error *err);
+    void (*free)(Stage *stage); /* Also after a failure. */
+    Stage *next;
+};
+
+/* What a stage may know of the task that it runs in. */
+typedef struct TaskContext {
+    const Settings *settings;
+    size_t memory; /* What one stage may hold before it spills. */
+    PlanLessons lessons;
+    JobCounters counters;
+} TaskContext;
+
+static inline MUST_CHECK bool stage_emit(const Stage *stage, const Batch *batch, Error *err)
+{
+    return batch->count == 0 || stage->next->push(stage->next, batch, err);
+}

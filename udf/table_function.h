@@ -1,0 +1,21 @@
+/* udf/table_function.h: functions that turn one row of arguments into any number of rows. */
+#pragma once
+
+#include "udf/expr.h"
+
+/* One use of a table function. It does not change once bound. */
+typedef struct TableCall {
+    const TableFunction *function;
+    const char *name;
+    Schema columns;
+    Span span;
+} TableCall;
+
+/* Resolves `name`, and casts `args` as needed. */
+const TableCall *table_function_bind(Arena *arena, const char *name, ExprList *args, Span span, Error *err);
+
+/* Receives up to BATCH_ROWS new rows, and for each the row of the arguments that it came from. */
+typedef bool (*TableEmit)(void *receiver, const Batch *rows, const uint32_t *origins, Error *err);
+
+MUST_CHECK bool table_function_run(const TableCall *call, const Batch *args, TableEmit emit, void *receiver,
+                                   Error *err);
