@@ -18,11 +18,18 @@ typedef enum RecordStatus {
 } RecordStatus;
 
 typedef struct Record {
-    ARRAY(Field) fields; /* None for a blank line or a comment. A trailing delimiter adds an empty one. */
-    size_t size;         /* With its line end. */
+    /* None for a comment, or for a blank line unless those are rows. A trailing delimiter adds an empty one.
+     */
+    ARRAY(Field) fields;
+    size_t size; /* With its line end. */
     uint32_t lines;
     bool text_after_quote; /* A closing quote was followed by more text; that field is given as written. */
 } Record;
+
+static inline bool is_line_break(char c)
+{
+    return c == '\n' || c == '\r';
+}
 
 /* Splits the record at the start of `text`. `is_last` says that no more text follows. Reuses record->fields.
  */
