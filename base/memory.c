@@ -1,0 +1,95 @@
+#include "base/memory.h"
+
+#include <malloc.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#include "base/error.h"
+#include "base/fault.h"
+
+#define HUGE_PAGE (2 * MIB)
+#define CHARGED_FROM (4 * KIB) /* Smaller allocations stay off the shared counter. */
+
+static size_t budget = SIZE_MAX;
+static _Atomic ptrdiff_t used;
+
+static ptrdiff_t charged_size(void *memory)
+{
+    size_t size = malloc_usable_size(memory);
+    return size >= CHARGED_FROM ? (ptrdiff_t)size : 0;
+}
+
+static void *account(void *memory)
+{
+    if (!memory || fault_strikes(FAULT_ALLOC))
+        fatal("out of memory");
+    memory_charge(charged_size(memory));
+    return memory;
+}
+
+void *memory_alloc(size_t size)
+{
+    if (size < HUGE_PAGE)
+        return account(malloc(size + MEMORY_SLACK));
+    void *memory = NULL;
+    if (size < PTRDIFF_MAX && posix_memalign(&memory, HUGE_PAGE, size + MEMORY_SLACK) == 0)
+        madvise(memory, size, MADV_HUGEPAGE);
+    return account(memory);
+}
+
+void *memory_zalloc(size_t size)
+{
+    return memset(memory_alloc(size), 0, size);
+}
+
+void *memory_resize(void *memory, size_t size)
+{
+    if (!memory)
+        return memory_alloc(size);
+    size_t held = malloc_usable_size(memory) - MEMORY_SLACK;
+    if (size < HUGE_PAGE ||
+        held >= 8 * HUGE_PAGE) { /* realloc moves a very large block without copying it. */
+        memory_charge(-charged_size(memory));
+        return account(size < PTRDIFF_MAX ? realloc(memory, size + MEMORY_SLACK) : NULL);
+    }
+    void *moved = memcpy(memory_alloc(size), memory, MIN(size, held));
+    memory_free(memory);
+    return moved;
+}
+
+void memory_free(void *memory)
+{
+    memory_charge(-charged_size(memory));
+    free(memory);
+}
+
+char *memory_strdup(const char *text)
+{
+    size_t size = strlen(text) + 1;
+    return memcpy(memory_alloc(size), text, size);
+}
+
+void memory_set_budget(size_t bytes)
+{
+    budget = bytes;
+    /* Left to itself, malloc raises this bound and then keeps freed buffers resident, outside the budget. */
+    mallopt(M_MMAP_THRESHOLD, bytes < 512 * MIB ? 256 * KIB : HUGE_PAGE);
+    mallopt(M_TRIM_THRESHOLD, bytes < 512 * MIB ? MIB : 16 * MIB);
+}
+
+size_t memory_budget(void)
+{
+    return budget;
+}
+
+size_t memory_used(void)
+{
+    return (size_t)atomic_load_explicit(&used, memory_order_relaxed);
+}
+
+void memory_charge(ptrdiff_t bytes)
+{
+    if (bytes)
+        atomic_fetch_add_explicit(&used, bytes, memory_order_relaxed);
+}

@@ -1,0 +1,29 @@
+#include "base/text.h"
+
+#define FIRST_BYTES(n) ((UINT64_C(1) << 8 * (n)) - 1)
+
+const uint64_t text_keep_masks[TEXT_INLINE_MAX + 1][2] = {
+    { FIRST_BYTES(0), 0 },          { FIRST_BYTES(1), 0 },          { FIRST_BYTES(2), 0 },
+    { FIRST_BYTES(3), 0 },          { FIRST_BYTES(4), 0 },          { FIRST_BYTES(5), 0 },
+    { FIRST_BYTES(6), 0 },          { FIRST_BYTES(7), 0 },          { UINT64_MAX, FIRST_BYTES(0) },
+    { UINT64_MAX, FIRST_BYTES(1) }, { UINT64_MAX, FIRST_BYTES(2) }, { UINT64_MAX, FIRST_BYTES(3) },
+    { UINT64_MAX, FIRST_BYTES(4) }, { UINT64_MAX, FIRST_BYTES(5) }, { UINT64_MAX, FIRST_BYTES(6) },
+    { UINT64_MAX, FIRST_BYTES(7) },
+};
+
+Text text_copy(Arena *arena, const char *bytes, size_t length)
+{
+    if (length > TEXT_INLINE_MAX)
+        return text_long(memcpy(arena_bytes(arena, length), bytes, length), length);
+    Text text = { .tag = (uint8_t)length };
+    if (length)
+        memcpy(text.bytes, bytes, length);
+    return text;
+}
+
+int text_compare_long(const Text *a, const Text *b)
+{
+    uint32_t a_length = text_length(a), b_length = text_length(b);
+    int order = memcmp(text_data(a), text_data(b), MIN(a_length, b_length));
+    return order ? (order > 0) - (order < 0) : (a_length > b_length) - (a_length < b_length);
+}
