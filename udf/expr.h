@@ -2,7 +2,8 @@
  *
  * An Expr never changes once built, so trees may share nodes. The constructors resolve overloads and insert
  * the casts that SQL implies; those that take an Error return NULL on failure. Aggregates, windows and
- * subqueries are not expressions: the binder gives each a column. */
+ * subqueries are not expressions: the binder gives each a column. A call or cast of constants becomes a
+ * constant at once, unless it fails. Make nodes only through these functions, which keep their summaries. */
 #pragma once
 
 #include "base/buffer.h"
@@ -34,6 +35,11 @@ struct Expr {
     const void *bound; /* What the function worked out from its constant arguments. */
     uint32_t arg_count;
     const Expr *const *args;
+    uint32_t absorbed; /* Trailing arguments that `bound` stands for. */
+    /* Summaries of the whole tree, so that no question walks a shared node twice. */
+    uint32_t depth;
+    bool reads_column, is_volatile, can_fail;
+    uint64_t hash;
 };
 
 const Expr *expr_column(Arena *arena, uint32_t column, Type type, Span span);
@@ -65,14 +71,20 @@ typedef enum CastMode {
     CAST_STRICT, /* A value that will not convert is an error. */
     CAST_TRY,    /* It is NULL. */
     CAST_HIVE,   /* It is NULL, and fractions are cut, not rounded. */
+    CAST_EXACT,  /* It is an error, as is a fraction that an integer cannot hold. */
+    CAST_ORDER,  /* To a DECIMAL that is only compared: what does not fit keeps its place in the order. */
 } CastMode;
 
 /* Returns `expr` itself if it has the type already. */
 const Expr *expr_cast(Arena *arena, const Expr *expr, Type type, CastMode mode, Span span, Error *err);
-/* The type in which two values are compared or listed together; false if there is none. */
+/* The type that holds the values of both; false if there is none. Text takes the other's kind of type. */
 bool type_common(Type a, Type b, Type *common);
 /* Replaces each of `exprs` by its cast to the type that they have in common. */
 MUST_CHECK bool exprs_unify(Arena *arena, const Expr **exprs, uint32_t count, Span span, Error *err);
+/* The same for values that are only compared, which is then exact. The casts are not fit for output. */
+MUST_CHECK bool exprs_unify_compared(Arena *arena, const Expr **exprs, uint32_t count, Span span, Error *err);
+/* The same for values that are only listed together, as by CASE or UNION: beside text, all become text. */
+MUST_CHECK bool exprs_unify_listed(Arena *arena, const Expr **exprs, uint32_t count, Span span, Error *err);
 
 /* The same node over other arguments of the same types. */
 const Expr *expr_with_args(Arena *arena, const Expr *expr, const Expr *const *args);

@@ -34,3 +34,6 @@ typedef struct FunctionHelp {
 typedef ARRAY(FunctionHelp) FunctionHelpList;
 
 FunctionHelpList registry_help(Arena *arena); /* In order of name. */
+
+/* Fixes what now() returns until the next call: microseconds since 1970, or 0 for the clock's reading. */
+void registry_set_time(int64_t timestamp);
