@@ -43,11 +43,16 @@ typedef struct SourceRequest {
     DeclaredColumns folder_columns; /* PARTITIONED BY */
 } SourceRequest;
 
+/* Which comes first in a date such as 03/04/2024. Dates that start with the year or name the month need none.
+ */
+typedef enum DateOrder { DATE_ORDER_UNKNOWN, DATE_DAY_FIRST, DATE_MONTH_FIRST } DateOrder;
+
 /* How a column's numbers or dates are written; formats/spelling.h reads them. */
 typedef struct Spelling {
     char decimal_mark, group_mark; /* '.' and 0 in the standard spelling. */
-    const char *date_format;       /* NULL for ISO 8601. */
-    bool declared;                 /* The user chose the type: a misfit is an error, not a reason to widen. */
+    const char *date_format;       /* The user's strptime pattern, or NULL. ISO 8601 is read without one. */
+    DateOrder date_order;
+    bool declared; /* The user chose the type: a misfit is an error, not a reason to widen. */
 } Spelling;
 
 typedef enum ColumnOrigin { COLUMN_FIELD, COLUMN_FOLDER, COLUMN_FILENAME, COLUMN_LINE_NUMBER } ColumnOrigin;
@@ -72,11 +77,13 @@ typedef struct Layout {
     uint32_t field_count;  /* Not counting the empty one after a trailing delimiter. */
     bool trailing_delimiter, space_after_delimiter;
     bool blank_lines_are_rows;
+    bool quoting_in_doubt; /* The sample did not settle it: see source_doubts_quoting(). */
 } Layout;
 
 typedef struct SourceFile {
     const char *path;
     FileInfo info;
+    bool info_known; /* In a table of many files, most have only their kind until a task opens them. */
     const Value *folder_values; /* One for each COLUMN_FOLDER, in order. */
 } SourceFile;
 
@@ -88,7 +95,8 @@ typedef struct Source {
     uint32_t column_count;
     SourceFile *files;
     uint32_t file_count;
-    double rows, bytes;  /* Estimates. */
+    double rows, bytes;  /* Estimates. The bytes are those of the text, after decompression. */
+    const void *regex;   /* SOURCE_REGEX: the compiled pcre2_code. A column's field is its group's number. */
     const char *summary; /* For DESCRIBE and EXPLAIN: the layout in words. */
     SourceState *state;
 } Source;
@@ -97,6 +105,11 @@ typedef struct Source {
 Source *source_open(const SourceRequest *request, const Settings *settings, Error *err);
 /* Says that the plan about to run reads the source this many times, so that a pipe is spooled if need be. */
 void source_expect_scans(Source *source, uint32_t count);
+/* False once a pipe has been read past what is kept of it. */
+bool source_can_restart(const Source *source);
+/* Reads on past the sample, to the end, and widens the columns that the statement names. For a statement that
+ * failed to bind, perhaps over a type that was only a guess: if *changed, bind it again. */
+MUST_CHECK bool source_verify_types(Source *source, bool *changed, Error *err);
 void source_close(Source *source); /* Accepts NULL. */
 
 typedef struct ScanColumn {
