@@ -14,8 +14,10 @@ bool parse_double(const char *text, size_t length, double *value);
 /* Takes an exponent too. Rounds half away from zero to the type's scale, and says whether that lost anything.
  */
 bool parse_decimal(const char *text, size_t length, Type type, Int128 *value, bool *rounded);
+/* Year (four digits or more), month and day, between dashes or slashes. No time may follow. */
 bool parse_date(const char *text, size_t length, int64_t *value);
-bool parse_timestamp(const char *text, size_t length, int64_t *value); /* An offset converts it to UTC. */
+/* A date, and perhaps a time. An offset converts it to UTC; digits past the microsecond are cut. */
+bool parse_timestamp(const char *text, size_t length, int64_t *value);
 bool parse_interval(const char *text, size_t length, Interval *value);
 
 /* Each returns the end of what it wrote, and may scribble on all of FORMAT_ROOM bytes. No NUL is added. */
