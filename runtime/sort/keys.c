@@ -1,0 +1,154 @@
+#include "runtime/sort/keys.h"
+
+#include "base/compare.h"
+#include "base/list.h"
+#include "base/simd.h"
+
+#define SIGN_BIT (UINT64_C(1) << 63)
+
+static NO_INLINE uint64_t later_text_word(const Text *text, uint32_t word)
+{
+    size_t start = (size_t)(word / 2) * TEXT_INLINE_MAX, length = text_length(text);
+    if (start >= length)
+        return 0;
+    Text part = text_view(text->pointer + start, MIN(length - start, TEXT_INLINE_MAX));
+    if (length - start > TEXT_INLINE_MAX)
+        part.tag = KEY_TEXT_GOES_ON;
+    return __builtin_bswap64(part.words[word % 2]);
+}
+
+static ALWAYS_INLINE uint64_t wide_word(Int128 value, uint32_t word)
+{
+    return word == 0 ? (uint64_t)(value >> 64) ^ SIGN_BIT : (uint64_t)value;
+}
+
+static ALWAYS_INLINE uint64_t word_of(Storage storage, const void *values, size_t row, uint32_t word)
+{
+    switch (storage) {
+    case STORAGE_BYTE:
+        return ((const uint8_t *)values)[row];
+    case STORAGE_INT64:
+        return ((const uint64_t *)values)[row] ^ SIGN_BIT;
+    case STORAGE_DOUBLE:
+        return double_rank(((const double *)values)[row]);
+    case STORAGE_INT128:
+        return wide_word(((const Int128 *)values)[row], word);
+    case STORAGE_INTERVAL:
+        return wide_word(interval_length(((const Interval *)values)[row]), word);
+    default:
+        break;
+    }
+    const Text *text = (const Text *)values + row;
+    if (word > 1)
+        return later_text_word(text, word);
+    if (!text_is_long(text))
+        return __builtin_bswap64(text->words[word]);
+    uint64_t bytes = __builtin_bswap64(load_word(text->pointer + word * sizeof bytes));
+    return word == 0 ? bytes : (bytes & ~UINT64_C(0xFF)) | KEY_TEXT_GOES_ON;
+}
+
+static ALWAYS_INLINE void words_of(Storage storage, const void *restrict values, uint32_t word,
+                                   const uint32_t *rows, size_t count, uint64_t *restrict words)
+{
+    if (rows)
+        for (size_t i = 0; i < count; i++)
+            words[i] = word_of(storage, values, rows[i], word);
+    else
+        for (size_t i = 0; i < count; i++)
+            words[i] = word_of(storage, values, i, word);
+}
+
+SIMD_KERNEL(void, value_words,
+            (const Vector *vector, uint32_t word, const uint32_t *rows, size_t count, uint64_t *words),
+            (vector, word, rows, count, words))
+{
+    Storage storage = type_storage(vector->type);
+    if (storage == STORAGE_INT64) /* The commonest keys get loops without the switch. */
+        words_of(STORAGE_INT64, vector->values, 0, rows, count, words);
+    else if (storage == STORAGE_DOUBLE)
+        words_of(STORAGE_DOUBLE, vector->values, 0, rows, count, words);
+    else if (storage == STORAGE_TEXT && word == 0)
+        words_of(STORAGE_TEXT, vector->values, 0, rows, count, words);
+    else if (storage == STORAGE_TEXT && word == 1)
+        words_of(STORAGE_TEXT, vector->values, 1, rows, count, words);
+    else
+        words_of(storage, vector->values, word, rows, count, words);
+}
+
+void key_words(const KeyColumn *key, uint32_t word, const uint32_t *rows, uint32_t count, uint64_t *words)
+{
+    value_words(&key->vector, word, rows, count, words);
+    const uint8_t *nulls = key->vector.nulls;
+    for (uint32_t i = 0; nulls && i < count; i++)
+        words[i] &= (uint64_t)nulls[rows ? rows[i] : i] - 1;
+}
+
+/* Appends bytes that compare as the value does, and that no other value's bytes start with. */
+static void spell_in_order(Buffer *out, Value value)
+{
+    enum { END, ELEMENT, NULL_ELEMENT };
+    if (value.type.id == TYPE_LIST) {
+        for (uint32_t i = 0; i < list_count(&value.text); i++) {
+            Value element = list_get(&value.text, type_element(value.type), i);
+            buffer_append_char(out, element.is_null ? NULL_ELEMENT : ELEMENT);
+            if (!element.is_null)
+                spell_in_order(out, element);
+        }
+        buffer_append_char(out, END);
+    } else if (value.type.id == TYPE_TEXT) {
+        for (uint32_t i = 0; i < text_length(&value.text); i++)
+            buffer_append(out, (char[]){ ELEMENT, text_data(&value.text)[i] }, 2);
+        buffer_append_char(out, END);
+    } else {
+        for (uint32_t word = 0; word < key_word_count(value.type); word++) {
+            uint64_t bytes = __builtin_bswap64(word_of(type_storage(value.type), &value.wide, 0, word));
+            buffer_append(out, &bytes, sizeof bytes);
+        }
+    }
+}
+
+static Vector lists_as_text(Arena *arena, const Vector *lists, uint32_t count)
+{
+    Vector vector = vector_new(arena, TYPE(TYPE_TEXT), count);
+    vector.nulls = lists->nulls;
+    Buffer bytes = { 0 };
+    for (uint32_t row = 0; row < count; row++) {
+        bytes.size = 0;
+        spell_in_order(&bytes, vector_get(lists, row));
+        ((Text *)vector.values)[row] = text_copy(arena, bytes.data, bytes.size);
+    }
+    buffer_free(&bytes);
+    return vector;
+}
+
+Keys keys_of(Arena *arena, const Batch *rows, const SortKey *keys, uint32_t count)
+{
+    KeyColumn *columns = ARENA_RAW(arena, KeyColumn, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const Vector *vector = &rows->columns[keys[i].column];
+        columns[i].vector =
+            vector->type.id == TYPE_LIST ? lists_as_text(arena, vector, rows->count) : *vector;
+        columns[i].order = keys[i].order;
+    }
+    return (Keys){ columns, count };
+}
+
+int keys_compare(Keys keys, uint32_t a, uint32_t b)
+{
+    for (uint32_t i = 0; i < keys.count; i++) {
+        const KeyColumn *key = &keys.columns[i];
+        int a_null = vector_is_null(&key->vector, a), b_null = vector_is_null(&key->vector, b);
+        if (a_null != b_null)
+            return key->order.nulls_first ? b_null - a_null : a_null - b_null;
+        if (a_null)
+            continue;
+        const Text *texts = key->vector.values;
+        int order =
+            key->vector.type.id == TYPE_TEXT
+                ? text_compare(&texts[a], &texts[b])
+                : compare_values(key->vector.type, vector_at(&key->vector, a), vector_at(&key->vector, b));
+        if (order)
+            return key->order.descending ? -order : order;
+    }
+    return 0;
+}

@@ -1,0 +1,28 @@
+/* runtime/store/block.h: rows as bytes without pointers: the one format of memory, spill files and shuffles.
+ *
+ * Each column in turn, unaligned:
+ *
+ *     one byte: the width of a cell, and flags | a NULL flag for each row, if any is NULL | cells
+ *
+ * 64-bit integers start with their minimum, and their cells are distances from it in 0, 1, 2, 4 or 8 bytes.
+ * Text cells are 0, 8 or 16 bytes, by the longest string. If one is not inline, the size of such strings
+ * comes before the cells and their bytes after, and its cell holds an offset. Anything else is stored as it
+ * lies in a vector. */
+#pragma once
+
+#include "base/vector.h"
+
+/* The bytes of the batch's text that is not inline. */
+uint64_t block_long_bytes(const Batch *batch);
+size_t block_size_bound(const Batch *batch, uint64_t long_bytes);
+size_t block_encode(const Batch *batch, char *out); /* Returns the size. */
+
+/* Rows [first, first + count) of an encoded block of `rows` rows. */
+typedef struct BlockRows {
+    const char *bytes;
+    uint32_t rows, first, count;
+} BlockRows;
+
+/* Appends them to `target`, whose vectors have room for `capacity` rows. NULL arrays are made in `arena` when
+ * first needed. Long text borrows from the block. */
+void block_decode(BlockRows block, Batch *target, uint32_t capacity, Arena *arena);
