@@ -1,4 +1,4 @@
-# `make` leaves ./mrsql; everything else that is generated goes to $(BUILD).
+# `make` leaves ./mrsql; everything else that is generated goes to $(BUILD). `make help` lists the targets.
 BUILD ?= build
 BINARY ?= mrsql
 CFLAGS ?= -O2 -g1
@@ -12,7 +12,15 @@ OBJECTS := $(patsubst %,$(BUILD)/%.o,$(basename $(SOURCES))) $(GENERATED:.c=.o)
 DRAGONBOX := $(patsubst %/dragonbox/dragonbox.h,-isystem %,$(wildcard /usr/include/dragonbox-*/dragonbox/dragonbox.h))
 PROJECT_FLAGS := -I. -I$(BUILD) -D_GNU_SOURCE -pthread -Wall -Wextra -fno-strict-aliasing -fno-math-errno \
 	-ffp-contract=off -ftree-vectorize $(if $(findstring clang,$(CC)),,-fvect-cost-model=dynamic)
-LIBRARIES := -lpcre2-8 -lisal -lzstd -lbz2 -llzma -lutf8proc -ledit -lm
+
+# Loading shared libraries is most of a small query's time, so those that have an archive are linked in.
+# `make LINKAGE=dynamic` is for systems without the archives.
+LINKAGE ?= static
+LIBRARIES := -Wl,-B$(LINKAGE) -lpcre2-8 -lzstd -lbz2 -llzma -lutf8proc -ledit -ltinfo -lbsd -lmd \
+	-Wl,-Bdynamic -lisal -lm
+
+# A make of its own, on every core unless -j was given.
+SUBMAKE = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 $(BINARY): $(OBJECTS)
 	$(CC) $(CFLAGS) -pthread $(LDFLAGS) -o $@ $^ $(LIBRARIES)
@@ -38,9 +46,29 @@ $(BUILD)/grammar/lexer.c: grammar/lexer.re
 	re2c -W -o $@ $<
 
 $(filter $(BUILD)/grammar/%,$(OBJECTS)): | $(filter %/parser.c,$(GENERATED))
+$(OBJECTS) $(GENERATED): | $(BUILD)/packages-found
 
-clean:
+$(BUILD)/packages-found:
+	@CC='$(CC)' CXX='$(CXX)' mk/packages check build
+	@mkdir -p $(@D) && touch $@
+
+demo: ## Install missing packages, build, and run the examples
+	@mk/packages install build
+	@+$(SUBMAKE) -s $(BINARY)
+	@MRSQL=$(abspath $(BINARY)) examples/run
+
+bench: ## Race the peers; BENCH holds arguments for bench/run
+	@mk/packages install build bench
+	@+$(SUBMAKE) -s $(BINARY)
+	bench/run $(BENCH)
+
+clean: ## Remove everything that was generated
 	rm -rf $(BUILD) $(BINARY)
 
-.PHONY: clean
+help: ## List the targets
+	@sed -n 's/^\([a-z0-9-]*\):.* ## /\1:/p' Makefile mk/*.mk | awk -F: '{ printf "%-18s%s\n", $$1, $$2 }'
+
+.PHONY: demo bench clean help
+.DELETE_ON_ERROR:
+include $(wildcard mk/*.mk)
 -include $(OBJECTS:.o=.d)
