@@ -1,0 +1,165 @@
+/* cli/statement.c: carries out what the catalog makes of a statement.
+ *
+ * A run may learn that its plan was wrong: a column needs a wider type, or a table is too large to broadcast.
+ * While the user has seen no row, the statement is then bound and planned afresh. That ends, since types only
+ * widen and lessons are never forgotten. */
+#include "cli/statement.h"
+
+#include <unistd.h>
+
+#include "base/cancel.h"
+#include "cli/engine.h"
+#include "cli/progress.h"
+#include "cli/report.h"
+#include "cli/summary.h"
+#include "cli/watcher.h"
+#include "udf/registry.h"
+
+typedef struct Execution {
+    Catalog *catalog;
+    Options *options;
+    Arena arena; /* Outlives every attempt, since the sources do. */
+    PlanLessons lessons;
+    bool rows_were_shown;
+    Action action;
+    Destination destination;
+    Run run;
+} Execution;
+
+bool print_to_stdout(const char *text, Error *err)
+{
+    return file_write(&(File){ STDOUT_FILENO, "standard output" }, text, strlen(text), err);
+}
+
+static bool plan_action(Execution *execution, Error *err)
+{
+    const Options *options = execution->options;
+    const Action *action = &execution->action;
+    execution->destination = action->kind == ACTION_COPY ? action->destination : options->destination;
+    execution->destination.overwrite |= options->destination.overwrite;
+    PlanOptions plan_options = {
+        .settings = &options->settings,
+        .destination = action->kind == ACTION_STORE ? NULL : &execution->destination,
+        .lessons = execution->lessons,
+    };
+    const Plan *plan = plan_query(action->query, &plan_options, err);
+    if (!plan)
+        return false;
+    execution->run = (Run){
+        .plan = plan,
+        .settings = &options->settings,
+        .lessons = &execution->lessons,
+        .counters = ARENA_NEW(&execution->arena, JobCounters, plan->jobs.count),
+    };
+    return true;
+}
+
+static bool run_jobs(Execution *execution, Error *err)
+{
+    if (!execution->options->quiet)
+        progress_start(&execution->run);
+    bool ran = engine_run(execution->options, &execution->run, err);
+    progress_stop();
+    return ran;
+}
+
+static bool explain(Execution *execution, Error *err)
+{
+    const Action *action = &execution->action;
+    if (action->analyze && !run_jobs(execution, err))
+        return false;
+    Buffer text = { 0 };
+    plan_explain(&text, execution->run.plan, action->analyze ? execution->run.counters : NULL,
+                 action->explain_format);
+    bool printed = print_to_stdout(buffer_string(&text), err);
+    buffer_free(&text);
+    return printed;
+}
+
+static bool store_rows(Execution *execution, Error *err)
+{
+    const Action *action = &execution->action;
+    execution->run.keep_rows = true;
+    if (!run_jobs(execution, err)) {
+        dataset_free(execution->run.rows);
+        return false;
+    }
+    Dataset *rows = execution->run.rows;
+    if (action->append_to) {
+        dataset_absorb(action->append_to, rows);
+        rows = action->append_to;
+    }
+    catalog_store(execution->catalog, action, rows, dataset_rows(rows));
+    return true;
+}
+
+static bool write_rows(Execution *execution, Error *err)
+{
+    const Destination *destination = &execution->destination;
+    Run *run = &execution->run;
+    run->sink = sink_open(destination, &run->plan->result, run->settings, err);
+    if (!run->sink)
+        return false;
+    if (!destination->path)
+        watcher_set_activity(ACTIVITY_PRINTING);
+    bool ran = run_jobs(execution, err);
+    watcher_set_activity(ACTIVITY_RUNNING);
+    bool written = ran && cancel_check(err) && sink_commit(run->sink, err);
+    if (written && destination->path && !execution->options->quiet)
+        report_parts(run->sink, destination->path, NULL);
+    execution->rows_were_shown = !written && !sink_can_restart(run->sink);
+    sink_close(run->sink);
+    return written;
+}
+
+static bool attempt(Execution *execution, const AstStatement *statement, Error *err)
+{
+    Action *action = &execution->action;
+    *action = (Action){ 0 };
+    if (!cancel_check(err) || !catalog_bind(execution->catalog, statement, &execution->arena, action, err))
+        return false;
+    if (action->kind == ACTION_NONE)
+        return true;
+    if (action->kind == ACTION_SET)
+        return options_set(execution->options, action->name, action->value, action->span, err);
+    if (!plan_action(execution, err))
+        return false;
+    if (action->explain)
+        return explain(execution, err);
+    if (!(action->kind == ACTION_STORE ? store_rows(execution, err) : write_rows(execution, err)))
+        return false;
+    if (execution->options->stats)
+        report_counters(execution->run.plan, execution->run.counters);
+    return true;
+}
+
+static void report_time(double seconds)
+{
+    Buffer line = { 0 };
+    buffer_printf(&line, "Time: %.3f s\n", seconds);
+    report_lines(&line);
+}
+
+bool statement_run(const AstStatement *statement, Catalog *catalog, Options *options, Error *err)
+{
+    double started = clock_seconds();
+    memory_set_budget(options->settings.memory);
+    notes_forget();
+    registry_set_time(0);
+    watcher_set_activity(ACTIVITY_RUNNING);
+
+    Execution execution = { .catalog = catalog, .options = options };
+    bool done;
+    do
+        done = attempt(&execution, statement, err);
+    while (!done && err->kind == ERR_RESTART && !execution.rows_were_shown);
+    catalog_end_statement(catalog);
+    arena_free(&execution.arena);
+
+    watcher_set_activity(ACTIVITY_WAITING);
+    if (!done && watcher_saw_closed_pipe())
+        err->kind = ERR_CLOSED_PIPE;
+    if (done && options->timer && execution.action.kind != ACTION_SET)
+        report_time(clock_seconds() - started);
+    return done;
+}
