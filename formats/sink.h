@@ -55,11 +55,10 @@ Sink *sink_open(const Destination *destination, const ResultShape *shape, const 
 Piece *piece_new(const Sink *sink);
 MUST_CHECK bool piece_add(Piece *piece, const Batch *batch, Error *err);
 size_t piece_size(const Piece *piece);
-MUST_CHECK bool piece_seal(Piece *piece, Error *err); /* Compresses it, if the output is compressed. */
 void piece_clear(Piece *piece);
 void piece_free(Piece *piece); /* Accepts NULL. */
 
-/* Writes a sealed piece and empties it. One thread at a time. */
+/* Writes a piece and empties it. One thread at a time. */
 MUST_CHECK bool sink_write(Sink *sink, Piece *piece, Error *err);
 /* What cannot be taken back, such as standard output, is held until this is called. From then on rows flow.
  */
@@ -67,8 +66,10 @@ MUST_CHECK bool sink_release(Sink *sink, Error *err);
 bool sink_can_restart(const Sink *sink); /* The user has seen no row. */
 MUST_CHECK bool sink_commit(Sink *sink, Error *err);
 void sink_close(Sink *sink); /* Discards what was not committed. Accepts NULL. */
-/* Removes the open sink's unfinished files, for a process that is about to die. */
+/* Removes the open sink's unfinished files, for a process that is about to die. Safe in a signal handler. */
 void sink_abandon_all(void);
+/* The handler is called once for each sink, on any thread, before its first byte goes to standard output. */
+void sink_set_stdout_handler(void (*handler)(void));
 
 typedef struct PartSummary {
     const char *name;
