@@ -6,7 +6,8 @@
 
 typedef struct JoinTable JoinTable;
 
-/* Loads the right side into memory, on up to `threads` threads. The table is then read-only. */
+/* Loads the right side into memory, on up to `threads` threads. The table is then read-only. Its long text
+ * borrows from the blocks, which must stay held. */
 JoinTable *join_table_build(const Join *join, const Block *blocks, size_t block_count, uint32_t threads,
                             Error *err);
 void join_table_free(JoinTable *table); /* Accepts NULL. */

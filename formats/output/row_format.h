@@ -39,6 +39,6 @@ struct RowFormat {
     bool is_compact; /* No lead, joint or quotes, and each `after` is one byte. */
 };
 
-/* The table format comes out as tab-separated escaped cells, for formats/output/table.h to lay out. */
+/* The table format comes out as tab-separated escaped cells, for formats/output/grid.h to lay out. */
 MUST_CHECK bool row_format_init(RowFormat *format, Arena *arena, const Destination *destination,
                                 const Schema *schema, Error *err);

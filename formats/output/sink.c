@@ -6,9 +6,9 @@
 #include "base/cancel.h"
 #include "formats/output/destination.h"
 #include "formats/output/folder_writer.h"
+#include "formats/output/grid.h"
 #include "formats/output/staging.h"
 #include "formats/output/stream.h"
-#include "formats/output/table.h"
 
 struct Sink {
     Arena arena;
@@ -18,7 +18,7 @@ struct Sink {
     Compressor *compressor;
 
     FolderWriter *folder; /* If NULL, the rest serves. */
-    Table *table;         /* If NULL, rows go straight to the document. */
+    Grid *grid;           /* If NULL, rows go straight to the document. */
     Document document;
     bool is_stream;
     OutputStream stream;
@@ -28,7 +28,7 @@ struct Sink {
 static bool open_document(Sink *sink, const char *path, const Settings *settings, Error *err)
 {
     if (sink->format.kind == FORMAT_TABLE)
-        sink->table = table_new(&sink->format, settings, !path && isatty(STDOUT_FILENO));
+        sink->grid = grid_new(&sink->format, settings, !path && isatty(STDOUT_FILENO));
     sink->is_stream = !path || path_is_stream(path);
     sink->document.format = &sink->format;
     sink->document.outlet = sink->is_stream ? (Outlet){ output_stream_put, .target = &sink->stream }
@@ -84,8 +84,8 @@ bool sink_write(Sink *sink, Piece *piece, Error *err)
         PieceRun run = piece_run(piece, i);
         if (sink->folder)
             ok = folder_writer_add(sink->folder, &run, err);
-        else if (sink->table)
-            ok = table_add(sink->table, run.bytes, run.size, run.rows, err);
+        else if (sink->grid)
+            ok = grid_add(sink->grid, run.bytes, run.size, run.rows, err);
         else
             ok = document_add(&sink->document, &run, err);
     }
@@ -109,8 +109,8 @@ bool sink_commit(Sink *sink, Error *err)
         return folder_writer_commit(sink->folder, err);
     Outlet *outlet = &sink->document.outlet;
     bool ok = sink_release(sink, err) &&
-              (sink->table ? table_draw(sink->table, outlet, err) && outlet_finish(outlet, err)
-                           : document_finish(&sink->document, err));
+              (sink->grid ? grid_draw(sink->grid, outlet, err) && outlet_finish(outlet, err)
+                          : document_finish(&sink->document, err));
     return ok && (sink->is_stream ? output_stream_finish(&sink->stream, err)
                                   : cancel_check(err) && staging_commit(&sink->staging, err));
 }
@@ -121,7 +121,7 @@ void sink_close(Sink *sink)
         return;
     compressor_free(sink->compressor);
     folder_writer_close(sink->folder);
-    table_free(sink->table);
+    grid_free(sink->grid);
     outlet_free(&sink->document.outlet);
     output_stream_free(&sink->stream);
     staging_close(&sink->staging);
