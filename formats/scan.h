@@ -18,6 +18,9 @@ typedef struct SplitReader SplitReader;
 /* Borrows everything. `files` are indexes into source->files: those left after pruning. */
 Scan *scan_open(Source *source, const uint32_t *files, uint32_t file_count, const ScanColumn *columns,
                 uint32_t column_count, const Settings *settings);
+/* Says that what a task makes of its split can spill. Several large compressed files are then a split each,
+ * and are decompressed side by side. Call it before the first split. */
+void scan_allow_large_splits(Scan *scan);
 /* The next split, or NULL at the end. May decompress, or wait for a pipe. One thread at a time, though it may
  * overlap with scan_confirm(). */
 MUST_CHECK bool scan_next_split(Scan *scan, Split **split, Error *err);
@@ -35,6 +38,9 @@ void split_free(Scan *scan, Split *split); /* Accepts NULL. Safe on any thread. 
 /* False if the split did not start where its predecessor ended. Call it for each split in order, one thread
  * at a time, whether or not reading it failed. */
 bool scan_confirm(Scan *scan, const Split *split);
+/* What scan_confirm() will answer. For the split's reader, after reader_start(), once every earlier split is
+ * confirmed. */
+bool scan_starts_right(const Scan *scan, const Split *split);
 /* After a miss, with no task running: the splits from here on are exact. They resume with the one that
  * missed, or with the very first if `from_start`. */
 MUST_CHECK bool scan_stop_guessing(Scan *scan, bool from_start, Error *err);

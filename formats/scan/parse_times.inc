@@ -1,0 +1,73 @@
+/* formats/scan/parse_times.inc: dates and timestamps of the form 2024-03-09 17:05:00.25. */
+
+/* Takes `word` apart by a pattern of eight bytes, in which '0' stands for a digit and any other for itself.
+ */
+TARGET static ALWAYS_INLINE Lanes match_pattern(Lanes word, const char *pattern, Lanes *odd)
+{
+    Lanes expected = lanes_of((int64_t)load_word(pattern));
+    Lanes digits = word ^ expected;
+    *odd |= non_digits(digits) | (digits & (Lanes)((ByteLanes)expected != '0'));
+    return digits;
+}
+
+/* The arithmetic of date_from_civil(), dividing by multiplying. */
+TARGET static ALWAYS_INLINE Parsed days_from_civil(Lanes year, Lanes month, Lanes day)
+{
+    Lanes last_day = choose(month == 2, lanes_of(28), 30 + ((month ^ shifted_down(month, 3)) & 1));
+    Lanes odd = (year < 1) | (month < 1) | (month > 12) | (day < 1) | (day > last_day);
+    Lanes early = month < 3;
+    year += early;
+    month += (early & 12) - 3;
+    Lanes centuries = shifted_down(times(year, 5243), 19);
+    Lanes days = times(year, 365) + shifted_down(year, 2) - centuries + shifted_down(centuries, 2) +
+                 shifted_down(times(month, 979) + 15, 5);
+    return (Parsed){ days + day - 719469, odd };
+}
+
+/* Of the first ten bytes. 29 February is left to the full rule. */
+TARGET static ALWAYS_INLINE Parsed read_days(WordPair words)
+{
+    Lanes odd = { 0 };
+    Lanes front = match_pattern(words.first, "0000-00-", &odd);
+    Lanes back = match_pattern(shifted_up(words.second, 48),
+                               "\0\0\0\0\0\0"
+                               "00",
+                               &odd);
+    Lanes pairs = lanes_join_digits((front & UINT32_MAX) | shifted_up(shifted_down(front, 40), 32) | back);
+    Parsed days = days_from_civil(lanes_join_pairs(pairs) & 0xFFFF, shifted_down(pairs, 32) & 0xFFFF,
+                                  shifted_down(pairs, 48));
+    return (Parsed){ days.value, days.odd | odd };
+}
+
+TARGET static ALWAYS_INLINE Parsed read_dates(const Fields *fields)
+{
+    Parsed days = read_days(words_from_start(fields, 0));
+    return (Parsed){ days.value, days.odd | (fields->length ^ 10) };
+}
+
+/* The `count` bytes after the seconds: perhaps a point and up to six digits, and perhaps a Z. */
+TARGET static ALWAYS_INLINE Parsed read_micros(Lanes word, Lanes count)
+{
+    count += (lanes_shift_down(word, shifted_up(count - 1, 3)) & 0xFF) == 'Z';
+    Lanes odd = (count & ~7) | (count == 1);
+    Lanes kept = first_bytes(count);
+    Lanes digits =
+        match_pattern(choose(kept, word, lanes_of((int64_t)load_word(".0000000"))), ".0000000", &odd);
+    return (Parsed){ eight_digits(shifted_up(digits, 8)), odd };
+}
+
+TARGET static ALWAYS_INLINE Parsed read_timestamps(const Fields *fields)
+{
+    WordPair front = words_from_start(fields, 0), back = words_from_start(fields, 11);
+    Parsed days = read_days(front), micros = read_micros(back.second, fields->length - 19);
+    Lanes between = shifted_down(front.second, 16) & 0xFF;
+    Lanes odd = days.odd | micros.odd | ((between != ' ') & (between != 'T'));
+    Lanes clock = match_pattern(back.first, "00:00:00", &odd);
+    Lanes pairs = lanes_join_digits(clock);
+    Lanes hour = pairs & 0xFF, second = shifted_down(pairs, 48);
+    Lanes minute = shifted_down(lanes_join_digits(shifted_down(clock, 8)), 16) & 0xFF;
+    odd |= (hour > 23) | (minute > 59) | (second > 59);
+    Lanes seconds = times(hour, 3600) + times(minute, 60) + second;
+    Lanes in_day = times(seconds, MICROS_PER_SECOND) + micros.value;
+    return (Parsed){ wrapping_sum(wrapping_product(days.value, lanes_of(MICROS_PER_DAY)), in_day), odd };
+}

@@ -1,0 +1,9 @@
+/* formats/scan/plain_file.h: reads a file that must stay as it was when the scan first saw it. Text that is
+ * appended does no harm, and is not read. */
+#pragma once
+
+#include "base/file.h"
+
+MUST_CHECK bool plain_file_open(File *file, const char *path, const FileInfo *expected, Error *err);
+/* Reads exactly `size` bytes. */
+MUST_CHECK bool plain_file_read(const File *file, char *bytes, size_t size, uint64_t offset, Error *err);
