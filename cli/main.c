@@ -57,7 +57,11 @@ static bool run_session(Session *session, Arguments *arguments, Error *err)
     }
     if (!arguments->scripts.count)
         ARRAY_PUSH(&options->arena, arguments->scripts, (SqlText){ .path = "-" });
-    return load_scripts(session, &arguments->scripts, err) && session_run(session, err);
+    if (!load_scripts(session, &arguments->scripts, err) || !session_run(session, err))
+        return false;
+    if (options->destination.path && !session->output_written)
+        note("no query gave a result, so nothing was written to '%s'", options->destination.path);
+    return true;
 }
 
 static int status_after(const Session *session, const Error *err)
@@ -79,6 +83,7 @@ static int run_invocation(void *context)
     Invocation *invocation = context;
     Session session;
     Error err;
+    sink_set_stdout_handler(progress_stop);
     session_open(&session, &invocation->options);
     bool done =
         engine_start(&invocation->options, &err) && run_session(&session, &invocation->arguments, &err);

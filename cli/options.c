@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <utf8proc.h>
 
 #include "base/convert.h"
 #include "base/names.h"
@@ -162,9 +163,14 @@ static bool set_on_error(Options *options, const char *value)
     return found >= 0;
 }
 
+static bool is_utf8(const char *text)
+{
+    return utf8proc_decompose((const uint8_t *)text, 0, NULL, 0, UTF8PROC_NULLTERM) >= 0;
+}
+
 static bool set_parameter(Options *options, const char *value)
 {
-    return read_pair(value, &options->arena, &options->settings.parameters);
+    return is_utf8(value) && read_pair(value, &options->arena, &options->settings.parameters);
 }
 
 static bool set_threads(Options *options, const char *value)
@@ -271,8 +277,8 @@ const OptionRow option_rows[] = {
     { "null", .expected = "text", .apply = set_null },
     { "encoding", .expected = "a name such as latin1 or gbk", .apply = set_encoding },
     { "on-error", .expected = "fail or skip", .apply = set_on_error },
-    { "define", 'D', "NAME=VALUE", .command_line_only = true, .apply = set_parameter },
-    { "hivevar", .expected = "NAME=VALUE", .command_line_only = true, .apply = set_parameter },
+    { "define", 'D', "NAME=VALUE in UTF-8", .command_line_only = true, .apply = set_parameter },
+    { "hivevar", .expected = "NAME=VALUE in UTF-8", .command_line_only = true, .apply = set_parameter },
     { "hiveconf", .expected = "KEY=VALUE with a value that suits the key", .command_line_only = true,
       .apply = set_hive_key },
     { "threads", 'j', "a number from 1 to 1024", .apply = set_threads },

@@ -1,6 +1,7 @@
 /* cli/sql_text.c: loads scripts, refusing at once what is binary or endless. */
 #include "cli/sql_text.h"
 
+#include <fcntl.h>
 #include <strings.h>
 #include <unistd.h>
 
@@ -45,9 +46,9 @@ bool sql_text_load(SqlText *sql, const char *path, Arena *arena, Error *err)
         sql->text = arena_strdup(arena, strncmp(text, BYTE_ORDER_MARK, mark) == 0 ? text + mark : text);
     }
     buffer_free(&buffer);
-    if (!from_stdin)
-        file_close(&file);
-    return loaded;
+    file_close(&file);
+    /* Standard input is used up. Opened the wrong way round, it fails a query instead of reading as empty. */
+    return loaded && (!from_stdin || file_open_output(&file, "/dev/null", O_WRONLY, err));
 }
 
 static bool has_ending(const char *path, const char *ending)

@@ -5,7 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-#include <utf8proc.h>
+
+#include "base/display.h"
 
 bool terminal_takes_escapes(void)
 {
@@ -24,20 +25,9 @@ void append_coloured(Buffer *out, Colour colour, const char *text)
 
 size_t append_visible(Buffer *out, const char *text, size_t length)
 {
-    size_t width = 0;
-    for (size_t at = 0; at < length;) {
-        utf8proc_int32_t point;
-        utf8proc_ssize_t size = utf8proc_iterate((const uint8_t *)text + at, (ssize_t)(length - at), &point);
-        if (size < 0 || utf8proc_category(point) == UTF8PROC_CATEGORY_CC) {
-            buffer_printf(out, "\\x%02X", (uint8_t)text[at++]);
-            width += 4;
-        } else {
-            buffer_append(out, text + at, (size_t)size);
-            width += (size_t)utf8proc_charwidth(point);
-            at += (size_t)size;
-        }
-    }
-    return width;
+    size_t start = out->size;
+    display_escape(out, text, length);
+    return display_width(buffer_string(out) + start, out->size - start);
 }
 
 Words size_in_words(uint64_t bytes)
