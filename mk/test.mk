@@ -17,6 +17,8 @@ $(UNIT_TESTS): %: %.o $(ENGINE_OBJECTS)
 $(FUZZERS): %: %.o $(ENGINE_OBJECTS)
 	$(CXX) $(CFLAGS) -fsanitize=fuzzer -pthread $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 
+$(BUILD)/tests/fuzz/sql_fuzz: LDFLAGS += -Wl,--wrap=source_open
+
 test: ## Install missing packages, build, and run every test
 	@mk/packages install build test
 	@+$(SUBMAKE) -s check
@@ -73,7 +75,7 @@ $(abspath $(BUILD))/duckdb/bin/duckdb:
 	micromamba create -q -y -p $(abspath $(BUILD))/duckdb --override-channels -c conda-forge 'duckdb-cli=1.5'
 
 compare: $(BINARY) $(DUCKDB) ## Compare answers with those of DuckDB, from conda-forge unless DUCKDB names it
-	for script in $(wildcard tests/compare/*.py); do DUCKDB=$(DUCKDB) python3 $$script || exit; done
+	for script in $$(find tests/compare -name "*.py" -executable); do DUCKDB=$(DUCKDB) $$script || exit; done
 
 .PHONY: test programs check test-address test-thread test-aarch64 coverage fuzz compare
 -include $(UNIT_TESTS:=.d) $(FUZZERS:=.d)
