@@ -152,6 +152,7 @@ typedef struct Job {
     ARRAY(SortKey) comparator; /* NULLs equal each other. */
     uint32_t group_keys;       /* How many leading keys of the comparator make a group. */
     ReducerKind reducer;
+    bool any_order; /* REDUCE_AGGREGATE: nothing depends on the order of the groups. */
     ARRAY(AggregateCall) aggregates;
     ARRAY(WindowCall) windows;
     const Join *join;

@@ -10,6 +10,7 @@
 
 typedef uint32_t ColumnId;
 typedef ARRAY(ColumnId) ColumnIds;
+typedef ColumnIds ColumnSet; /* Ascending, each once. */
 
 /* The statement's columns, indexed by ColumnId. */
 typedef struct ColumnTable {
@@ -51,6 +52,7 @@ typedef enum RelationKind {
     REL_SET,    /* Yields only what it defines. The branches have those types already. */
     REL_SORT,
     REL_LIMIT,
+    REL_EXPAND, /* Made by the rewrites: yields each row once for every defines.count of `exprs`. */
 } RelationKind;
 
 typedef enum SetKind { SET_UNION, SET_INTERSECT, SET_EXCEPT } SetKind;
@@ -91,6 +93,13 @@ typedef struct Shared {
     Branch body;
     Branch step;   /* If it is recursive; `body` is then the seed. */
     bool distinct; /* UNION, not UNION ALL, joins the two. */
+
+    /* The rest belongs to the rewrites and the lowering. */
+    uint32_t readers, height, visit;
+    ColumnSet needed;
+    bool is_lowered, is_looping, varies;
+    DatasetId dataset, working;
+    ColumnIds layout; /* The body's columns, as the dataset holds them. */
 } Shared;
 
 struct Relation {
@@ -128,7 +137,17 @@ struct Relation {
 
     Orderings order;
     uint32_t group_keys; /* REL_SORT for DISTRIBUTE BY: rows equal on this many leading keys share a task. */
-    uint64_t offset, limit;
+    uint64_t offset, limit; /* On REL_WINDOW, only the first `limit` rows of a partition are wanted. */
+
+    /* The rest is filled in by the rewrites. */
+    ColumnSet needed;      /* The columns that are read further up. */
+    double rows;           /* An estimate. */
+    Positions files;       /* REL_FILES: those left after pruning. */
+    bool reads_all;        /* REL_WORKING: the rows of every round so far. */
+    SortOrder *key_orders; /* REL_AGGREGATE, if not all ascending. Its `order` sorts each group's rows. */
+    bool any_order;        /* REL_AGGREGATE: nothing depends on the order of its groups. */
+    ARRAY(JoinKey) keys;   /* REL_JOIN: ids of equal columns, taken out of `exprs`. */
+    bool broadcast;
 };
 
 static inline Relation *relation_new(Arena *arena, RelationKind kind, Relation *input, Span span)

@@ -1,0 +1,103 @@
+/* planner/lower/joins.c: a join as a probe of a broadcast dataset, or as a job that shuffles both sides. */
+#include "planner/lower/lower.h"
+
+/* Describes the join of rows laid out as `left` and `right`, and lists what it yields. */
+static const Join *describe_join(Lowering *lowering, const Relation *relation, ColumnIds left,
+                                 ColumnIds right, ColumnIds *yielded)
+{
+    Arena *arena = lowering->arena;
+    Join *join = ARENA_NEW(arena, Join, 1);
+    *join = (Join){ .kind = relation->join,
+                    .span = relation->span,
+                    .left = schema_of(lowering, left),
+                    .right = schema_of(lowering, right) };
+    for (uint32_t i = 0; i < relation->keys.count; i++) {
+        JoinKey key = relation->keys.items[i];
+        key.left = positions_in(lowering, left, (ColumnIds){ &key.left, 1, 1 }, NULL).items[0];
+        key.right = positions_in(lowering, right, (ColumnIds){ &key.right, 1, 1 }, NULL).items[0];
+        ARRAY_PUSH(arena, join->keys, key);
+    }
+    if (relation->exprs.count)
+        join->residual = build_lazy(lowering->planner, EXPR_AND,
+                                    exprs_over(lowering, ids_concat(arena, left, right), relation->exprs));
+    join->left_columns = positions_in(lowering, left, relation->needed, yielded);
+    if (join_yields_right(relation->join))
+        join->right_columns = positions_in(lowering, right, relation->needed, yielded);
+    *yielded = ids_concat(arena, *yielded, relation->defines);
+    return join;
+}
+
+/* The job whose whole output `stream` merely reads, or NULL. */
+static Job *job_read_as_is(Lowering *lowering, const Stream *stream)
+{
+    const JobInput *input = &stream->job.inputs.items[0];
+    if (stream->job.inputs.count > 1 || input->kind != INPUT_DATASET || input->mapper.count ||
+        stream->pending.count || stream->job.partitioner != PARTITION_NONE || stream_is_limited(stream))
+        return NULL;
+    for (uint32_t i = 0; i < input->columns.count; i++)
+        if (input->columns.items[i] != i)
+            return NULL;
+    for (uint32_t j = lowering->plan->jobs.count; j-- > 0;) {
+        Job *job = &lowering->plan->jobs.items[j];
+        if (job->dataset == input->dataset)
+            return job->output.count == input->columns.count ? job : NULL;
+    }
+    return NULL;
+}
+
+static DatasetId broadcast(Lowering *lowering, Stream *side, bool varies)
+{
+    Job *job = varies ? NULL : job_read_as_is(lowering, side);
+    if (!job) {
+        stream_store(lowering, side);
+        job = &lowering->plan->jobs.items[lowering->plan->jobs.count - 1];
+    }
+    job->is_broadcast = true;
+    return job->dataset;
+}
+
+static Stream *lower_side(Lowering *lowering, Relation *side)
+{
+    Stream *stream = lower(lowering, side);
+    if (stream->columns.count != side->needed.count)
+        stream_select(lowering, stream, side->needed);
+    return stream;
+}
+
+static Stream *lower_probe(Lowering *lowering, const Relation *relation)
+{
+    Stream *right = lower_side(lowering, relation->right);
+    Operator probe = { .kind = OP_PROBE, .span = relation->span };
+    probe.dataset = broadcast(lowering, right, relation->right->kind == REL_WORKING);
+    Stream *left = lower(lowering, relation->input);
+    if (stream_is_limited(left))
+        stream_next_job(lowering, left);
+    ColumnIds yielded = { 0 };
+    probe.join = describe_join(lowering, relation, left->columns, right->columns, &yielded);
+    stream_add(lowering, left, probe, yielded);
+    return left;
+}
+
+static Stream *lower_reduce_join(Lowering *lowering, const Relation *relation)
+{
+    Stream *left = lower_side(lowering, relation->input);
+    stream_end_mappers(lowering, left);
+    Stream *right = lower_side(lowering, relation->right);
+    stream_end_mappers(lowering, right);
+    Job *job = &left->job;
+    for (uint32_t i = 0; i < right->job.inputs.count; i++) {
+        right->job.inputs.items[i].is_right = true;
+        ARRAY_PUSH(lowering->arena, job->inputs, right->job.inputs.items[i]);
+    }
+    ColumnIds yielded = { 0 };
+    job->partitioner = PARTITION_HASH;
+    job->reducer = REDUCE_JOIN;
+    job->join = describe_join(lowering, relation, left->columns, right->columns, &yielded);
+    stream_set_reduced(lowering, left, yielded);
+    return left;
+}
+
+Stream *lower_join(Lowering *lowering, const Relation *relation)
+{
+    return relation->broadcast ? lower_probe(lowering, relation) : lower_reduce_join(lowering, relation);
+}

@@ -1,0 +1,178 @@
+/* planner/rewrite/decorrelate.c: turns every dependent join into an ordinary one, outermost first.
+ *
+ * Most subqueries read the outer row only in filters, which can be lifted into the join:
+ *
+ *     l JOIN LATERAL filter(p, r)                 =  l JOIN r ON p
+ *     l JOIN LATERAL aggregate(filter(l.a = r.b, r))  =  l LEFT JOIN (aggregate r by b) ON l.a = b
+ *
+ * The lifted filter must guard nothing that can fail. All other subqueries go to domain.c. */
+#include "planner/rewrite/conjuncts.h"
+#include "planner/rewrite/rewrite.h"
+
+typedef struct Lifter {
+    Planner *planner;
+    ColumnSet outer;
+    ExprList lifted;
+    bool equalities_only;
+    bool applying; /* False for the trial that precedes the change. */
+} Lifter;
+
+static bool node_can_fail(Planner *planner, Relation *relation)
+{
+    ExprSlots slots = relation_expr_slots(planner->arena, relation);
+    for (uint32_t i = 0; i < slots.count; i++)
+        if (expr_can_fail(*slots.items[i]))
+            return true;
+    return false;
+}
+
+static bool node_is_correlated(Planner *planner, Relation *relation, ColumnSet outer)
+{
+    return ids_within(planner->arena, node_reads(planner->arena, relation), outer).count != 0;
+}
+
+/* Which argument of `inner = outer` is the subquery's own; -1 for any other conjunct. */
+static int inner_argument(const Expr *conjunct, ColumnSet outer)
+{
+    for (int i = 0; i < 2 && is_equality(conjunct); i++)
+        if (!expr_reads_any(conjunct->args[i], outer) && expr_reads_only(conjunct->args[!i], outer))
+            return i;
+    return -1;
+}
+
+/* Lifts the correlated conjuncts of a filter or inner join, and with them those that they guard. */
+static bool lift_conjuncts(Lifter *lifter, Relation *relation)
+{
+    ExprList kept = { 0 };
+    for (uint32_t i = 0; i < relation->exprs.count; i++) {
+        const Expr *conjunct = relation->exprs.items[i];
+        if (!expr_reads_any(conjunct, lifter->outer) &&
+            (conjunct_is_safe(conjunct) || !lifter->lifted.count)) {
+            ARRAY_PUSH(lifter->planner->arena, kept, conjunct);
+            continue;
+        }
+        if (lifter->equalities_only &&
+            (inner_argument(conjunct, lifter->outer) < 0 || !can_only_overflow(conjunct)))
+            return false;
+        if (expr_can_fail(conjunct) && !can_only_overflow(conjunct) && !lifter->lifted.count)
+            return false;
+        ARRAY_PUSH(lifter->planner->arena, lifter->lifted, conjunct);
+    }
+    if (lifter->applying)
+        relation->exprs = kept;
+    return true;
+}
+
+static bool lift(Lifter *lifter, Relation *relation)
+{
+    Planner *planner = lifter->planner;
+    if (!tree_reads_any(planner->arena, relation, lifter->outer))
+        return true;
+    bool is_join = relation->kind == REL_JOIN;
+    if (relation->kind == REL_FILTER || (is_join && relation->join == JOIN_INNER && !relation->dependent))
+        return lift(lifter, relation->input) && (!is_join || lift(lifter, relation->right)) &&
+               lift_conjuncts(lifter, relation);
+    /* A single join raises its error for left rows too that the lifted filter would have dropped. */
+    bool row_by_row = relation->kind == REL_PROJECT || relation->kind == REL_SORT ||
+                      relation->kind == REL_UNNEST ||
+                      (is_join && relation->join != JOIN_FULL && relation->join != JOIN_SINGLE &&
+                       !tree_reads_any(planner->arena, relation->right, lifter->outer));
+    return row_by_row && !node_is_correlated(planner, relation, lifter->outer) &&
+           !node_can_fail(planner, relation) && lift(lifter, relation->input);
+}
+
+/* Changes the tree only if every correlated conjunct can be lifted. */
+static bool lift_filters(Lifter *lifter, Relation *relation)
+{
+    if (!lift(lifter, relation))
+        return false;
+    lifter->lifted.count = 0;
+    lifter->applying = true;
+    return lift(lifter, relation);
+}
+
+/* EXISTS asks only whether there is a row, which a sort or a positive LIMIT does not change. */
+static void simplify_existence(Relation *join)
+{
+    if (join_yields_right(join->join) || join->any || join->exprs.count)
+        return;
+    for (const Relation *top = join->right; top->kind == REL_SORT || top->kind == REL_PROJECT ||
+                                            (top->kind == REL_LIMIT && top->limit && !top->offset);
+         top = join->right)
+        join->right = top->input;
+}
+
+/* A subquery of projections over an aggregate without keys yields exactly one row, so the projections can
+ * follow the join. Returns NULL for any other. */
+static Relation *join_scalar_aggregate(Planner *planner, Relation *join, ColumnSet outer)
+{
+    if (!join_yields_right(join->join) || (join->exprs.count && join->join != JOIN_INNER))
+        return NULL;
+    Relation **slot = &join->right;
+    while ((*slot)->kind == REL_PROJECT || ((*slot)->kind == REL_FILTER && join->join == JOIN_INNER))
+        slot = &(*slot)->input;
+    Relation *grouping = *slot;
+    Lifter lifter = { .planner = planner, .outer = outer, .equalities_only = true };
+    if (grouping->kind != REL_AGGREGATE || grouping->exprs.count ||
+        node_is_correlated(planner, grouping, outer) || node_can_fail(planner, grouping) ||
+        !lift_filters(&lifter, grouping->input))
+        return NULL;
+    for (uint32_t i = 0; i < lifter.lifted.count; i++) {
+        const Expr *equality = lifter.lifted.items[i], *args[2] = { equality->args[0], equality->args[1] };
+        int inner = inner_argument(equality, outer);
+        ColumnId key = column_add(planner->columns, expr_label(planner, args[inner]), args[inner]->type);
+        aggregate_insert_key(planner, grouping, i, key, args[inner]);
+        args[inner] = build_column(planner, key);
+        lifter.lifted.items[i] =
+            expr_with_args(planner->arena, equality, arena_copy(planner->arena, args, sizeof args));
+    }
+    *slot = join_groups(planner, join->input, decorrelate(planner, grouping), lifter.lifted);
+    return build_filter(planner, join->right, join->exprs);
+}
+
+/* A lateral subquery without FROM computes columns of the outer row. Returns NULL for any other. */
+static Relation *join_one_row(Planner *planner, Relation *join)
+{
+    bool inner = join->join == JOIN_INNER;
+    if (!join_yields_right(join->join) || (join->exprs.count && !inner))
+        return NULL;
+    Relation **slot = &join->right;
+    while ((*slot)->kind == REL_PROJECT ||
+           (inner && ((*slot)->kind == REL_FILTER || (*slot)->kind == REL_UNNEST ||
+                      (*slot)->kind == REL_TABLE_FUNCTION)))
+        slot = &(*slot)->input;
+    if ((*slot)->kind != REL_VALUES || (*slot)->row_count != 1 || (*slot)->defines.count)
+        return NULL;
+    *slot = join->input;
+    return build_filter(planner, join->right, join->exprs);
+}
+
+static Relation *make_independent(Planner *planner, Relation *join)
+{
+    Arena *arena = planner->arena;
+    join->dependent = false;
+    simplify_existence(join);
+    ColumnSet outer = ids_within(arena, tree_reads(arena, join->right), relation_columns(arena, join->input));
+    if (outer.count) {
+        Relation *replacement = join_one_row(planner, join);
+        if (replacement || (replacement = join_scalar_aggregate(planner, join, outer)))
+            return replacement;
+        Lifter lifter = { .planner = planner, .outer = outer };
+        if (lift_filters(&lifter, join->right))
+            join->exprs = exprs_concat(arena, lifter.lifted, join->exprs);
+        else
+            join_over_domain(planner, join, outer);
+    }
+    join->right = decorrelate(planner, join->right);
+    return join;
+}
+
+Relation *decorrelate(Planner *planner, Relation *relation)
+{
+    if (relation->kind != REL_JOIN || !relation->dependent) {
+        rewrite_children(planner, relation, decorrelate);
+        return relation;
+    }
+    relation->input = decorrelate(planner, relation->input);
+    return make_independent(planner, relation);
+}

@@ -1,0 +1,13 @@
+/* planner/rewrite/estimate.h: guesses at numbers of rows, from the files' sizes and samples alone, so that a
+ * plan does not depend on threads or splits. */
+#pragma once
+
+#include "planner/rewrite/build.h"
+
+/* Sets `rows`, and the facts of the columns that the node defines, from those of its inputs. */
+void estimate_node(Planner *planner, Relation *relation);
+double selectivity(Planner *planner, const Expr *conjunct); /* The share of rows that pass. */
+/* Rows of the smaller table that an equality compares. However many columns match, a row is taken to find a
+ * partner among that many. */
+double equality_domain(Planner *planner, const Expr *equality);
+double estimate_bytes(const Planner *planner, const Relation *relation); /* Of its needed columns, hashed. */
