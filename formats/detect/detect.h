@@ -1,0 +1,73 @@
+/* formats/detect/detect.h: finds the table in a file's text.
+ *
+ *     delimiter.c  which delimiter and quoting give the most regular rows
+ *     header.c     what lies above the table, and whether its first row holds names
+ *     table.c      the two together: where the rows start and how wide they are
+ *     footer.c     where they end
+ *     types.c      what each column holds
+ *
+ * These are pure functions of the text and the request, and are safe on any thread. */
+#pragma once
+
+#include "formats/detect/column_names.h"
+
+#define WHITESPACE_DELIMITER "whitespace"
+#define SAMPLE_ROWS 4096 /* The most that are taken from one excerpt. */
+
+/* What is known before the text is looked at. */
+typedef struct Clues {
+    const SourceRequest *request;
+    const char *path;
+    Choice header;
+    NameSet used;       /* The names that the query refers to. */
+    NameSet supplied;   /* The names that it gives the columns. */
+    bool is_job_output; /* Every line is a row. */
+} Clues;
+
+/* In rising order of certainty that a row is the header. */
+typedef enum Verdict {
+    VERDICT_DATA,
+    VERDICT_GUESSED,  /* Nothing tells. */
+    VERDICT_CONTRAST, /* It is unlike the rows below. */
+    VERDICT_NAMED,    /* The query knows its words. */
+} Verdict;
+
+typedef struct Table {
+    Layout layout;
+    size_t data_start;
+    uint64_t first_line;
+    Verdict verdict;
+    NameSet names;       /* One for each field, with or without a header. */
+    Rows preamble, body; /* What was skipped above the header; the first rows below it. */
+    Row header;
+} Table;
+
+/* Finds the layout and header in the start of a file. A text with no row gives a field_count of 0. */
+MUST_CHECK bool detect_table(const Clues *clues, Excerpt head, Arena *arena, Table *table, Error *err);
+/* Steps over the byte order mark, the lines that the user skips and a `sep=` line, whose delimiter it
+ * returns. */
+const char *skip_lead_in(const SourceRequest *request, Excerpt *head, Arena *arena);
+void note_table(const Clues *clues, const Table *table, Arena *arena);
+
+/* `stated` is the delimiter, if that is known. Sets all but the width and the trailing delimiter. */
+Layout detect_delimiter(const Clues *clues, const char *stated, Excerpt head, Arena *arena);
+/* See source_doubts_quoting(). */
+bool quoting_is_refuted(const Layout *layout, Excerpt record, Arena *arena);
+void change_quoting(Layout *layout);
+
+/* Returns the verdict on the best row for a header, and that row's index. `width` is the table's. */
+Verdict detect_header(const Clues *clues, Rows rows, uint32_t width, uint32_t *index);
+/* Whether rows[index] is a header as R's write.table writes it, with no name for the row names. */
+bool lacks_row_name(Rows rows, uint32_t index);
+
+typedef struct Footer {
+    size_t start;    /* The size of the text above it. */
+    bool wants_more; /* The lines that the user skips start before this tail. */
+    Word first_note; /* Empty if there are no footnotes. */
+    Word total;      /* The label of a last row that looks like a total, or empty. */
+} Footer;
+
+/* `tail` is the end of a file. Unless `starts_row`, it may start anywhere. */
+Footer detect_footer(const SourceRequest *request, const Layout *layout, Excerpt tail, bool starts_row,
+                     Arena *arena);
+void note_footer(const Footer *footer, const char *path, Arena *arena);

@@ -1,0 +1,200 @@
+/* formats/detect/footer.c: reads a file's last records backwards, to find footnotes and totals.
+ *
+ * Footnotes are all that follows a blank row, if none of it could be a row of the table. */
+#include "formats/detect/detect.h"
+
+#define MOST_FOOTER_ROWS 128
+#define LONGEST_NOTE_LINES 64
+
+typedef struct Rewinder {
+    const Layout *layout;
+    const char *start, *end; /* What is left; a record ends at `end`. */
+    bool starts_row;
+    Arena *arena;
+} Rewinder;
+
+static const char *start_of_line(const char *start, const char *end)
+{
+    if (end > start && end[-1] == '\n')
+        end--;
+    if (end > start && end[-1] == '\r')
+        end--;
+    while (end > start && !is_line_break(end[-1]))
+        end--;
+    return end;
+}
+
+static size_t count_quotes(const Layout *layout, const char *at, const char *end)
+{
+    size_t count = 0;
+    for (; layout->quote && at < end; at++) {
+        if (*at == layout->quote)
+            count++;
+        else if (*at == layout->escape)
+            at++;
+    }
+    return count;
+}
+
+/* A line with an odd number of quotes may end a record that began higher up, or may only hold an inch mark.
+ */
+static const char *start_of_record(const Rewinder *rewinder, const char *line)
+{
+    const Layout *layout = rewinder->layout;
+    size_t quotes = count_quotes(layout, line, rewinder->end);
+    const char *start = line;
+    for (uint32_t lines = 1; quotes % 2 && start > rewinder->start && lines < LONGEST_NOTE_LINES; lines++) {
+        const char *above = start_of_line(rewinder->start, start);
+        quotes += count_quotes(layout, above, start);
+        start = above;
+    }
+    Row row;
+    Excerpt record = { start, (size_t)(rewinder->end - start), true };
+    if (start == line
+            ? quotes % 2 == 0 || rewinder->starts_row
+            : quotes % 2 == 0 && row_split(layout, record, rewinder->arena, &row) && row.size == record.size)
+        return start;
+    bool saw_whole_text = start == rewinder->start && rewinder->starts_row;
+    return quotes % 2 == 0 || saw_whole_text ? line : NULL;
+}
+
+static bool previous_row(Rewinder *rewinder, Row *row)
+{
+    if (rewinder->end == rewinder->start)
+        return false;
+    const char *start = start_of_record(rewinder, start_of_line(rewinder->start, rewinder->end));
+    if (!start || (start == rewinder->start && !rewinder->starts_row) ||
+        !row_split(rewinder->layout, (Excerpt){ start, (size_t)(rewinder->end - start), true },
+                   rewinder->arena, row))
+        return false;
+    rewinder->end = start;
+    return true;
+}
+
+/* Blank lines at the very end are not counted. */
+static bool skip_last_lines(Rewinder *rewinder, uint64_t count)
+{
+    while (count && rewinder->end > rewinder->start && is_line_break(rewinder->end[-1]))
+        rewinder->end--;
+    for (; count && rewinder->end > rewinder->start; count--)
+        rewinder->end = start_of_line(rewinder->start, rewinder->end);
+    return rewinder->end > rewinder->start || rewinder->starts_row;
+}
+
+static bool starts_with_any(Word word, const char *const *labels, size_t count, const char *followers)
+{
+    for (size_t i = 0; i < count; i++) {
+        Word rest = word;
+        if (word_take(&rest, labels[i]) && (!rest.length || (*rest.text && strchr(followers, *rest.text))))
+            return true;
+    }
+    return false;
+}
+
+static bool is_labelled_note(const Row *row)
+{
+    static const char *const labels[] = { "source:", "sources:", "note:", "notes:", "©", "*", "#" };
+    return starts_with_any(row_first_word(row), labels, COUNT_OF(labels), " ");
+}
+
+static bool is_total_label(Word word)
+{
+    static const char *const labels[] = { "total",  "totals", "grand total", "sum",  "summe", "gesamt",
+                                          "totaal", "totale", "合计",        "总计", "合計",  "總計",
+                                          "합계",   "총계",   "итого",       "Итого" };
+    return starts_with_any(word, labels, COUNT_OF(labels), " :(");
+}
+
+static bool is_surely_data(const Layout *layout, const Row *row)
+{
+    return row_is_full(layout, row) && row->filled > 1 && !is_labelled_note(row);
+}
+
+static bool has_value_where_table_has(const SourceRequest *request, const Row *row, const Row *last_data)
+{
+    for (uint32_t i = 0; i < MIN(row->count, last_data->count); i++) {
+        WordKind kind = word_kind(request, row_word(row, i));
+        bool follows_prose_comma = i && row->fields[i].length && *row->fields[i].text == ' ';
+        if (kind_is_typed(kind) && !follows_prose_comma && kind == word_kind(request, row_word(last_data, i)))
+            return true;
+    }
+    return false;
+}
+
+static bool is_sentence(Word word)
+{
+    const char *space = memchr(word.text, ' ', word.length);
+    if (!space)
+        return false;
+    return memrchr(word.text, ' ', word.length) != space || word.text[word.length - 1] == '.' ||
+           memchr(word.text, ':', word.length);
+}
+
+/* `gap` is the blank row that sets it off. A spreadsheet pads that and the notes alike to the table's width.
+ */
+static bool is_note(const SourceRequest *request, const Layout *layout, const Row *row, const Row *gap,
+                    const Row *last_data)
+{
+    if (row->is_broken && !row->filled)
+        return false;
+    if (!row->filled || is_labelled_note(row))
+        return true;
+    if (has_value_where_table_has(request, row, last_data))
+        return false;
+    if (!row_is_full(layout, row))
+        return true;
+    Word first = row_word(row, 0);
+    return first.length && (gap->count > 1 || is_sentence(first) ||
+                            kind_is_typed(word_kind(request, row_word(last_data, 0))));
+}
+
+/* Empty unless rows[gap] is blank and only notes follow it. The rows run from the last one up. */
+static Word first_note_below(const SourceRequest *request, const Layout *layout, const Row *rows,
+                             uint32_t gap, const Row *last_data)
+{
+    Word first = { 0 };
+    for (uint32_t i = 0; !rows[gap].filled && i < gap; i++) {
+        if (!is_note(request, layout, &rows[i], &rows[gap], last_data))
+            return (Word){ 0 };
+        if (rows[i].filled)
+            first = row_first_word(&rows[i]);
+    }
+    return first;
+}
+
+Footer detect_footer(const SourceRequest *request, const Layout *layout, Excerpt tail, bool starts_row,
+                     Arena *arena)
+{
+    Rewinder rewinder = { layout, tail.text, tail.text + tail.size, starts_row, arena };
+    Footer footer = { .wants_more = !skip_last_lines(&rewinder, request->skip_footer) };
+    footer.start = (size_t)(rewinder.end - tail.text);
+    if (layout->blank_lines_are_rows || layout->field_count < 2 || !layout->delimiter)
+        return footer;
+    Row rows[MOST_FOOTER_ROWS];
+    uint32_t last = 0;
+    for (;; last++) {
+        if (last == MOST_FOOTER_ROWS || !previous_row(&rewinder, &rows[last]))
+            return footer;
+        if (is_surely_data(layout, &rows[last]))
+            break;
+    }
+    const Row *last_data = &rows[last];
+    for (uint32_t gap = last; gap-- > 0 && !footer.first_note.length;) {
+        footer.first_note = first_note_below(request, layout, rows, gap, last_data);
+        if (footer.first_note.length)
+            footer.start = (size_t)(rows[gap].text - tail.text);
+    }
+    if (is_total_label(row_first_word(last_data)))
+        footer.total = row_first_word(last_data);
+    return footer;
+}
+
+void note_footer(const Footer *footer, const char *path, Arena *arena)
+{
+    if (footer->first_note.length)
+        note("skipped the footnotes of '%s', from \"%s\" on", path, word_excerpt(arena, footer->first_note));
+    if (footer->total.length)
+        note("the last row of '%s', \"%s\", looks like a total and is kept; read_csv(..., skip_footer = 1) "
+             "drops it",
+             path, word_excerpt(arena, footer->total));
+}

@@ -1,0 +1,130 @@
+#include "formats/detect/rows.h"
+
+#include "formats/spelling/date.h"
+#include "formats/spelling/number.h"
+
+static bool split_with(const Layout *layout, Excerpt excerpt, Arena *arena, Record *record, Row *row)
+{
+    if (!excerpt.size)
+        return false;
+    RecordStatus status = record_split(layout, excerpt.text, excerpt.size, excerpt.is_last, arena, record);
+    if (status == RECORD_INCOMPLETE)
+        return false;
+    *row = (Row){ .count = record->fields.count,
+                  .text = excerpt.text,
+                  .size = record->size,
+                  .lines = record->lines,
+                  .is_broken = record->text_after_quote || status == RECORD_UNCLOSED_QUOTE };
+    if (row->count)
+        row->fields = arena_copy(arena, record->fields.items, row->count * sizeof(Field));
+    for (uint32_t i = 0; i < row->count; i++)
+        row->filled += row_word(row, i).length > 0;
+    return true;
+}
+
+bool row_split(const Layout *layout, Excerpt excerpt, Arena *arena, Row *row)
+{
+    return split_with(layout, excerpt, arena, &(Record){ 0 }, row);
+}
+
+static bool split_comment(const Layout *layout, Excerpt excerpt, Arena *arena, Row *row)
+{
+    Excerpt line = { excerpt.text, line_size(excerpt), true };
+    Layout unquoted = *layout;
+    unquoted.quote = 0;
+    return row_split(layout, line, arena, row) && (!row->is_broken || row_split(&unquoted, line, arena, row));
+}
+
+static Rows split_all(const Layout *layout, Excerpt excerpt, uint32_t limit, bool at_top, Arena *arena)
+{
+    Rows rows = { 0 };
+    Record record = { 0 };
+    for (Row row; rows.count < limit && excerpt.size; excerpt = excerpt_from(excerpt, row.text + row.size)) {
+        at_top = at_top && (*excerpt.text == '#' || is_line_break(*excerpt.text));
+        if (at_top ? !split_comment(layout, excerpt, arena, &row)
+                   : !split_with(layout, excerpt, arena, &record, &row))
+            break;
+        ARRAY_PUSH(arena, rows, row);
+    }
+    return rows;
+}
+
+Rows rows_split(const Layout *layout, Excerpt excerpt, uint32_t limit, Arena *arena)
+{
+    return split_all(layout, excerpt, limit, false, arena);
+}
+
+Rows rows_split_top(const Layout *layout, Excerpt excerpt, uint32_t limit, Arena *arena)
+{
+    return split_all(layout, excerpt, limit, true, arena);
+}
+
+uint32_t rows_usual_width(Rows rows, Arena *arena)
+{
+    uint32_t widest = 1, usual = 1;
+    for (uint32_t i = 0; i < rows.count; i++)
+        widest = MAX(widest, rows.items[i].count);
+    uint64_t *weights = ARENA_NEW(arena, uint64_t, widest + 1);
+    for (uint32_t i = 0; i < rows.count; i++) {
+        const Row *row = &rows.items[i];
+        if (row->count < 2 || !row->filled)
+            continue;
+        /* A `#` line counts only where there is nothing else. */
+        weights[row->count] += row_is_comment(row) ? 1 : (uint64_t)rows.count * row->filled;
+        if (weights[row->count] > weights[usual])
+            usual = row->count;
+    }
+    return usual;
+}
+
+Word row_first_word(const Row *row)
+{
+    for (uint32_t i = 0; i < row->count; i++)
+        if (row_word(row, i).length)
+            return row_word(row, i);
+    return (Word){ row->text, 0 };
+}
+
+Word row_line(const Row *row)
+{
+    size_t length = 0;
+    while (length < row->size && !is_line_break(row->text[length]))
+        length++;
+    return (Word){ row->text, length };
+}
+
+size_t line_size(Excerpt excerpt)
+{
+    const char *text = excerpt.text;
+    for (size_t at = 0; at < excerpt.size; at++) {
+        if (!is_line_break(text[at]))
+            continue;
+        if (text[at] == '\n')
+            return at + 1;
+        if (at + 1 < excerpt.size)
+            return at + 1 + (text[at + 1] == '\n');
+    }
+    return excerpt.is_last ? excerpt.size : 0;
+}
+
+uint64_t count_lines(const char *text, size_t size)
+{
+    uint64_t count = size && is_line_break(text[0]);
+    for (size_t i = 1; i < size; i++)
+        count += (text[i] == '\r') | ((text[i] == '\n') & (text[i - 1] != '\r'));
+    return count;
+}
+
+WordKind word_kind(const SourceRequest *request, Word word)
+{
+    if (word_is_null(request, word) || word_is_missing(word))
+        return WORD_NULL;
+    if (looks_like_number(word))
+        return WORD_NUMBER;
+    Moment moment;
+    if (looks_like_date(word) ||
+        (request->date_format && date_scan_pattern(word, request->date_format, &moment)) ||
+        (request->timestamp_format && date_scan_pattern(word, request->timestamp_format, &moment)))
+        return WORD_DATE;
+    return word_is_boolean(word) ? WORD_BOOLEAN : WORD_TEXT;
+}

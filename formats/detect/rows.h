@@ -1,0 +1,69 @@
+/* formats/detect/rows.h: an excerpt of a file, split into rows for detection to look at. */
+#pragma once
+
+#include "formats/record.h"
+#include "formats/spelling/word.h"
+
+/* MEMORY_SLACK readable bytes follow the text. */
+typedef struct Excerpt {
+    const char *text;
+    size_t size;
+    bool is_last; /* The file ends where it does. */
+} Excerpt;
+
+typedef struct Row {
+    const Field *fields;
+    uint32_t count, filled; /* Fields; those that are not blank. */
+    const char *text;       /* As written, with its line end. */
+    size_t size;
+    uint32_t lines;
+    bool is_broken; /* A quote is not closed, or text follows the closing one. */
+} Row;
+
+typedef ARRAY(Row) Rows;
+
+static inline Excerpt excerpt_from(Excerpt excerpt, const char *start)
+{
+    return (Excerpt){ start, excerpt.size - (size_t)(start - excerpt.text), excerpt.is_last };
+}
+
+/* Without blanks around it; with its escapes. */
+static inline Word row_word(const Row *row, uint32_t field)
+{
+    return word_trim((Word){ row->fields[field].text, row->fields[field].length });
+}
+
+static inline bool row_is_comment(const Row *row)
+{
+    return *row->text == '#';
+}
+
+static inline bool row_is_full(const Layout *layout, const Row *row)
+{
+    return row->count == layout->field_count ||
+           (layout->trailing_delimiter && row->count == layout->field_count + 1);
+}
+
+/* False if the excerpt holds no whole record. */
+bool row_split(const Layout *layout, Excerpt excerpt, Arena *arena, Row *row);
+/* The first `limit` whole records, blank ones too. */
+Rows rows_split(const Layout *layout, Excerpt excerpt, uint32_t limit, Arena *arena);
+/* The same for the top of a file, where a quote in a `#` line must not swallow the table. */
+Rows rows_split_top(const Layout *layout, Excerpt excerpt, uint32_t limit, Arena *arena);
+/* The number of fields in the rows that hold most of the values. */
+uint32_t rows_usual_width(Rows rows, Arena *arena);
+Word row_first_word(const Row *row);
+Word row_line(const Row *row); /* Its first line. */
+
+/* The size of the first line with its end; 0 if the excerpt holds no whole line. */
+size_t line_size(Excerpt excerpt);
+uint64_t count_lines(const char *text, size_t size); /* Line ends. */
+
+typedef enum WordKind { WORD_NULL, WORD_NUMBER, WORD_DATE, WORD_BOOLEAN, WORD_TEXT } WordKind;
+
+WordKind word_kind(const SourceRequest *request, Word word);
+
+static inline bool kind_is_typed(WordKind kind)
+{
+    return kind != WORD_NULL && kind != WORD_TEXT;
+}

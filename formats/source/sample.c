@@ -1,0 +1,276 @@
+/* formats/source/sample.c: chooses the rows that types and estimates come from.
+ *
+ * The sample is the lead's first rows, pieces from its middle and end, and the first rows of a few other
+ * files. It depends on the files alone, never on threads or splits. A survey reads on where a sample cannot
+ * decide. */
+#include "base/compare.h"
+#include "formats/source/state.h"
+
+#define PIECE_BYTES (3 * KIB)
+#define PIECES 3
+#define OTHER_FILE_BYTES (4 * KIB)
+#define OTHER_FILES 2
+#define SMALL_TABLE_FILES 16
+#define ENOUGH_ROWS 200
+#define MOST_HASHES 1024
+#define SURVEY_STEP (64 * KIB)
+/* How far to look for a column that the statement does not name. */
+#define GLANCE_BYTES (256 * KIB)
+#define GLANCE_FILES 16
+#define USUAL_COMPRESSION 4
+#define ASSUMED_PIPE_BYTES 1e10 /* Too large to be broadcast. */
+
+typedef ARRAY(uint32_t) Hashes;
+
+typedef struct Sampler {
+    Source *source;
+    const bool *wanted; /* For each field column; NULL for all. */
+    Hashes *hashes;     /* For each field column; NULL in a survey. */
+    uint64_t rows, bytes;
+    Arena arena;
+} Sampler;
+
+static bool is_usable(const Source *source, const Layout *layout, const Row *row)
+{
+    if (row->is_broken || !row->count)
+        return false;
+    return source->regex || row_is_full(layout, row) || source->request.hive ||
+           (source->request.null_padding && row->count < layout->field_count);
+}
+
+static void add_rows(Sampler *sampler, const FileShape *shape, Rows rows, Arena *arena)
+{
+    Source *source = sampler->source;
+    SourceState *state = source->state;
+    for (uint32_t i = 0; i < rows.count; i++) {
+        sampler->rows += rows.items[i].count > 0;
+        sampler->bytes += rows.items[i].size;
+    }
+    if (source->regex)
+        rows = regex_match_rows(source, rows, arena);
+    for (uint32_t column = 0; column < state->fields.names.count; column++) {
+        uint32_t field = shape->field_of[column];
+        if (sampler->wanted && !sampler->wanted[column])
+            continue;
+        for (uint32_t i = 0; i < rows.count; i++) {
+            const Row *row = &rows.items[i];
+            if (field >= row->count || !is_usable(source, &shape->layout, row))
+                continue;
+            Word word = { row->fields[field].text, row->fields[field].length };
+            evidence_add(&state->evidence[column], &source->request, word, &state->arena);
+            if (sampler->hashes && sampler->hashes[column].count < MOST_HASHES)
+                ARRAY_PUSH(&sampler->arena, sampler->hashes[column],
+                           (uint32_t)hash_bytes(word.text, word.length));
+        }
+    }
+}
+
+static bool has_quoted_line_break(Rows rows)
+{
+    for (uint32_t i = 0; i < rows.count; i++)
+        if (rows.items[i].lines > 1)
+            return true;
+    return false;
+}
+
+/* A piece may start inside a quoted field, so one odd row discredits all of it. */
+static bool add_piece(Sampler *sampler, uint64_t offset, size_t size, Error *err)
+{
+    const Source *source = sampler->source;
+    const FileShape *shape = &source->state->lead_shape;
+    Excerpt piece;
+    if (!read_excerpt(source->files[source->state->lead].path, offset, size, &sampler->arena, &piece, err))
+        return false;
+    piece.is_last = offset + size == shape->data_end;
+    size_t cut_line = line_size(piece);
+    Rows rows = rows_split(&shape->layout, excerpt_from(piece, piece.text + cut_line),
+                           cut_line ? SAMPLE_ROWS : 0, &sampler->arena);
+    bool is_sound = !has_quoted_line_break(rows);
+    for (uint32_t i = 0; is_sound && shape->layout.quote && i < rows.count; i++) {
+        const Row *row = &rows.items[i];
+        const Field *last = row->count ? &row->fields[row->count - 1] : NULL;
+        is_sound =
+            !last || (is_usable(source, &shape->layout, row) &&
+                      (last->quoted || !last->length || last->text[last->length - 1] != shape->layout.quote));
+    }
+    if (is_sound)
+        add_rows(sampler, shape, rows, &sampler->arena);
+    return true;
+}
+
+static bool add_pieces(Sampler *sampler, uint64_t start, Error *err)
+{
+    uint64_t end = sampler->source->state->lead_shape.data_end;
+    for (uint64_t i = 1; i <= PIECES && start < end; i++) {
+        uint64_t piece_end = start + (end - start) / PIECES * i + (end - start) % PIECES;
+        size_t size = MIN(PIECE_BYTES, piece_end - start);
+        if (!add_piece(sampler, piece_end - size, size, err))
+            return false;
+    }
+    return true;
+}
+
+/* A fault in a file is for the scan to report, since the query may never need that file. */
+static bool add_file_start(Sampler *sampler, uint32_t file, Error *err)
+{
+    FileRows reader = { .source = sampler->source, .file = file };
+    Rows rows;
+    bool ok = sampler->source->state->pipes[file] || file_rows_next(&reader, OTHER_FILE_BYTES, &rows, err);
+    if (ok && reader.stream)
+        add_rows(sampler, &reader.shape, rows, &reader.arena);
+    file_rows_close(&reader);
+    return ok || err->kind == ERR_DATA;
+}
+
+static bool add_other_files(Sampler *sampler, FileNumbers extra, Error *err)
+{
+    uint32_t first = sampler->source->state->lead + 1, end = sampler->source->file_count;
+    for (uint32_t i = 0; i < extra.count; i++)
+        if (!add_file_start(sampler, extra.items[i], err))
+            return false;
+    for (uint32_t i = 0; i < SMALL_TABLE_FILES && first < end && sampler->rows < ENOUGH_ROWS; i++)
+        if (!add_file_start(sampler, first++, err))
+            return false;
+    for (uint32_t i = 1, count = MIN(OTHER_FILES, end - first); i <= count; i++)
+        if (!add_file_start(sampler, first + (end - first) / count * i - 1, err))
+            return false;
+    return true;
+}
+
+/* Chao's estimate: the more values were seen once rather than twice, the more were not seen at all. */
+static double estimate_distinct(Hashes hashes, double rows)
+{
+    uint32_t keys[2 * MOST_HASHES], seen[3] = { 0 }, distinct = 0;
+    uint16_t counts[2 * MOST_HASHES];
+    uint32_t mask = (2U << bit_width(MAX(hashes.count, 2) - 1)) - 1;
+    memset(counts, 0, (mask + 1) * sizeof *counts);
+    for (uint32_t i = 0; i < hashes.count; i++) {
+        uint32_t slot = hashes.items[i] & mask;
+        while (counts[slot] && keys[slot] != hashes.items[i])
+            slot = (slot + 1) & mask;
+        keys[slot] = hashes.items[i];
+        counts[slot]++;
+    }
+    for (uint32_t slot = 0; slot <= mask; slot++) {
+        distinct += counts[slot] > 0;
+        seen[counts[slot] > 2 ? 0 : counts[slot]]++;
+    }
+    if (seen[1] == hashes.count)
+        return rows;
+    return MAX(1, MIN(rows, distinct + seen[1] * (seen[1] - 1.0) / (2 * (seen[2] + 1.0))));
+}
+
+static double estimate_bytes(const Source *source, const Head *lead)
+{
+    double bytes = 0, known = 0;
+    for (uint32_t i = 0; i < source->file_count; i++) {
+        const SourceFile *file = &source->files[i];
+        if (i == source->state->lead && lead->text.is_last)
+            bytes += (double)lead->text.size;
+        else if (source->state->pipes[i])
+            bytes += ASSUMED_PIPE_BYTES;
+        else
+            bytes += (double)file->info.size * (head_is_compressed(lead) ? USUAL_COMPRESSION : 1);
+        known += file->info_known;
+    }
+    return bytes * source->file_count / MAX(1, known);
+}
+
+static void estimate(Sampler *sampler, const Head *lead)
+{
+    Source *source = sampler->source;
+    source->bytes = estimate_bytes(source, lead);
+    source->rows = source->state->saw_every_row
+                       ? (double)sampler->rows
+                       : source->bytes * (double)MAX(1, sampler->rows) /
+                             (double)(sampler->bytes ? sampler->bytes : MAX(1, lead->text.size));
+    for (uint32_t i = 0; i < source->column_count; i++) {
+        if (source->columns[i].origin == COLUMN_FIELD)
+            source->columns[i].distinct = estimate_distinct(sampler->hashes[i], source->rows);
+        else if (source->columns[i].origin == COLUMN_LINE_NUMBER)
+            source->columns[i].distinct = source->rows;
+    }
+}
+
+static Rows rows_above(Rows rows, const char *end)
+{
+    while (rows.count && rows.items[rows.count - 1].text >= end)
+        rows.count--;
+    return rows;
+}
+
+bool sample_source(Source *source, const Head *lead, Rows body, FileNumbers extra, Error *err)
+{
+    SourceState *state = source->state;
+    const FileShape *shape = &state->lead_shape;
+    const char *text = lead->text.text;
+    size_t end = MIN(lead->text.size, shape->is_plain ? shape->data_end : SIZE_MAX);
+    if (!shape->is_plain && lead->text.is_last)
+        end = shape->data_start + source_trim_tail(source, state->lead, &shape->layout,
+                                                   text + shape->data_start, end - shape->data_start);
+    body = rows_above(body, text + end);
+    const Row *last = body.count ? &body.items[body.count - 1] : NULL;
+    size_t sampled = last ? (size_t)(last->text - text) + last->size : shape->data_start;
+    state->saw_every_row = lead->text.is_last && sampled >= end && state->lead + 1 == source->file_count;
+
+    Sampler sampler = { .source = source };
+    sampler.hashes = ARENA_NEW(&sampler.arena, Hashes, state->fields.names.count);
+    add_rows(&sampler, shape, body, &sampler.arena);
+    bool ok = (!shape->is_plain || has_quoted_line_break(body) || add_pieces(&sampler, sampled, err)) &&
+              add_other_files(&sampler, extra, err);
+    if (ok)
+        estimate(&sampler, lead);
+    arena_free(&sampler.arena);
+    return ok;
+}
+
+static bool is_named(const Source *source, uint32_t column)
+{
+    return name_set_find(&source->state->clues.used, source->columns[column].name) != NAME_ABSENT;
+}
+
+/* Marks the columns that more rows could change. False if there are none. */
+static bool choose_columns(const Sampler *sampler, bool only_open, bool is_glance, bool *wanted)
+{
+    const SourceState *state = sampler->source->state;
+    bool any = false;
+    for (uint32_t i = 0; i < state->fields.names.count; i++) {
+        const Evidence *evidence = &state->evidence[i];
+        bool may_change = only_open ? evidence_is_open(evidence, state->decimal_mark)
+                                    : evidence->readings && !evidence->is_declared;
+        wanted[i] = may_change && ((only_open && is_glance) || is_named(sampler->source, i));
+        any |= wanted[i];
+    }
+    return any;
+}
+
+static bool survey(Source *source, bool only_open, Error *err)
+{
+    SourceState *state = source->state;
+    bool *wanted = MEMORY_NEW(bool, state->fields.names.count);
+    Sampler sampler = { .source = source, .wanted = wanted };
+    bool ok = true, goes_on = !state->saw_every_row && !source->request.hive &&
+                              choose_columns(&sampler, only_open, true, wanted);
+    for (uint32_t file = state->lead; ok && goes_on && file < source->file_count; file++) {
+        FileRows reader = { .source = source, .file = file };
+        for (Rows rows; goes_on && (ok = file_rows_next(&reader, SURVEY_STEP, &rows, err)) && rows.count;) {
+            add_rows(&sampler, &reader.shape, rows, &reader.arena);
+            bool is_glance = sampler.bytes < GLANCE_BYTES && file - state->lead < GLANCE_FILES;
+            goes_on = choose_columns(&sampler, only_open, is_glance, wanted);
+        }
+        file_rows_close(&reader);
+        ok = ok || err->kind == ERR_DATA;
+    }
+    memory_free(wanted);
+    return ok;
+}
+
+bool survey_open_columns(Source *source, Error *err)
+{
+    return survey(source, true, err);
+}
+
+bool survey_named_columns(Source *source, Error *err)
+{
+    return survey(source, false, err);
+}
