@@ -77,7 +77,7 @@ const Plan *plan_query(BoundQuery *query, const PlanOptions *options, Error *err
         return NULL;
     choose_methods(&planner);
 
-    Job *last = stream_close(&lowering, lower_branch(&lowering, &query->result));
+    Job *last = flow_close(&lowering, lower_branch(&lowering, &query->result));
     if (planner.failed)
         return NULL;
     last->output_kind = OUTPUT_RESULT;

@@ -12,7 +12,7 @@ static const Value *evaluate_rows(Planner *planner, const Relation *relation, Po
     return values;
 }
 
-Stream *lower_table(Lowering *lowering, const Relation *relation)
+Flow *lower_table(Lowering *lowering, const Relation *relation)
 {
     JobInput input = { .name = relation->name, .row_count = relation->row_count };
     ColumnIds columns = relation->defines;
@@ -41,5 +41,5 @@ Stream *lower_table(Lowering *lowering, const Relation *relation)
         input.start = relation->start;
         input.step = relation->step;
     }
-    return stream_new(lowering, input, columns);
+    return flow_new(lowering, input, columns);
 }

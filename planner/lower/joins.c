@@ -27,12 +27,12 @@ static const Join *describe_join(Lowering *lowering, const Relation *relation, C
     return join;
 }
 
-/* The job whose whole output `stream` merely reads, or NULL. */
-static Job *job_read_as_is(Lowering *lowering, const Stream *stream)
+/* The job whose whole output `flow` merely reads, or NULL. */
+static Job *job_read_as_is(Lowering *lowering, const Flow *flow)
 {
-    const JobInput *input = &stream->job.inputs.items[0];
-    if (stream->job.inputs.count > 1 || input->kind != INPUT_DATASET || input->mapper.count ||
-        stream->pending.count || stream->job.partitioner != PARTITION_NONE || stream_is_limited(stream))
+    const JobInput *input = &flow->job.inputs.items[0];
+    if (flow->job.inputs.count > 1 || input->kind != INPUT_DATASET || input->mapper.count ||
+        flow->pending.count || flow->job.partitioner != PARTITION_NONE || flow_is_limited(flow))
         return NULL;
     for (uint32_t i = 0; i < input->columns.count; i++)
         if (input->columns.items[i] != i)
@@ -45,45 +45,45 @@ static Job *job_read_as_is(Lowering *lowering, const Stream *stream)
     return NULL;
 }
 
-static DatasetId broadcast(Lowering *lowering, Stream *side, bool varies)
+static DatasetId broadcast(Lowering *lowering, Flow *side, bool varies)
 {
     Job *job = varies ? NULL : job_read_as_is(lowering, side);
     if (!job) {
-        stream_store(lowering, side);
+        flow_store(lowering, side);
         job = &lowering->plan->jobs.items[lowering->plan->jobs.count - 1];
     }
     job->is_broadcast = true;
     return job->dataset;
 }
 
-static Stream *lower_side(Lowering *lowering, Relation *side)
+static Flow *lower_side(Lowering *lowering, Relation *side)
 {
-    Stream *stream = lower(lowering, side);
-    if (stream->columns.count != side->needed.count)
-        stream_select(lowering, stream, side->needed);
-    return stream;
+    Flow *flow = lower(lowering, side);
+    if (flow->columns.count != side->needed.count)
+        flow_select(lowering, flow, side->needed);
+    return flow;
 }
 
-static Stream *lower_probe(Lowering *lowering, const Relation *relation)
+static Flow *lower_probe(Lowering *lowering, const Relation *relation)
 {
-    Stream *right = lower_side(lowering, relation->right);
+    Flow *right = lower_side(lowering, relation->right);
     Operator probe = { .kind = OP_PROBE, .span = relation->span };
     probe.dataset = broadcast(lowering, right, relation->right->kind == REL_WORKING);
-    Stream *left = lower(lowering, relation->input);
-    if (stream_is_limited(left))
-        stream_next_job(lowering, left);
+    Flow *left = lower(lowering, relation->input);
+    if (flow_is_limited(left))
+        flow_next_job(lowering, left);
     ColumnIds yielded = { 0 };
     probe.join = describe_join(lowering, relation, left->columns, right->columns, &yielded);
-    stream_add(lowering, left, probe, yielded);
+    flow_add(lowering, left, probe, yielded);
     return left;
 }
 
-static Stream *lower_reduce_join(Lowering *lowering, const Relation *relation)
+static Flow *lower_reduce_join(Lowering *lowering, const Relation *relation)
 {
-    Stream *left = lower_side(lowering, relation->input);
-    stream_end_mappers(lowering, left);
-    Stream *right = lower_side(lowering, relation->right);
-    stream_end_mappers(lowering, right);
+    Flow *left = lower_side(lowering, relation->input);
+    flow_end_mappers(lowering, left);
+    Flow *right = lower_side(lowering, relation->right);
+    flow_end_mappers(lowering, right);
     Job *job = &left->job;
     for (uint32_t i = 0; i < right->job.inputs.count; i++) {
         right->job.inputs.items[i].is_right = true;
@@ -93,11 +93,11 @@ static Stream *lower_reduce_join(Lowering *lowering, const Relation *relation)
     job->partitioner = PARTITION_HASH;
     job->reducer = REDUCE_JOIN;
     job->join = describe_join(lowering, relation, left->columns, right->columns, &yielded);
-    stream_set_reduced(lowering, left, yielded);
+    flow_set_reduced(lowering, left, yielded);
     return left;
 }
 
-Stream *lower_join(Lowering *lowering, const Relation *relation)
+Flow *lower_join(Lowering *lowering, const Relation *relation)
 {
     return relation->broadcast ? lower_probe(lowering, relation) : lower_reduce_join(lowering, relation);
 }

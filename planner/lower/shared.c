@@ -70,11 +70,11 @@ static void compute_recursion(Lowering *lowering, Shared *shared)
 {
     Plan *plan = lowering->plan;
     shared->layout = shared->body.columns;
-    shared->working = stream_store(lowering, lower_branch(lowering, &shared->body));
+    shared->working = flow_store(lowering, lower_branch(lowering, &shared->body));
     shared->dataset = plan->dataset_count++;
     hoist_from_step(lowering, shared);
     Loop loop = { .first_job = plan->jobs.count, .working = shared->working, .all = shared->dataset };
-    loop.produced = stream_store(lowering, lower_branch(lowering, &shared->step));
+    loop.produced = flow_store(lowering, lower_branch(lowering, &shared->step));
     loop.end_job = plan->jobs.count;
     ARRAY_PUSH(lowering->arena, plan->loops, loop);
     shared->is_looping = false;
@@ -92,10 +92,10 @@ static void compute_shared(Lowering *lowering, Shared *shared)
     }
     shared->layout = shared->needed;
     shared->dataset =
-        stream_store(lowering, lower_branch(lowering, &(Branch){ shared->body.relation, shared->needed }));
+        flow_store(lowering, lower_branch(lowering, &(Branch){ shared->body.relation, shared->needed }));
 }
 
-Stream *lower_shared(Lowering *lowering, const Relation *reader)
+Flow *lower_shared(Lowering *lowering, const Relation *reader)
 {
     Shared *shared = reader->shared;
     compute_shared(lowering, shared);
@@ -110,6 +110,6 @@ Stream *lower_shared(Lowering *lowering, const Relation *reader)
     if (!shared->step.relation) /* A seed may name one column twice, so a recursion goes by position. */
         read = positions_in(lowering, shared->layout, sources, NULL);
     bool last_round = reader->kind == REL_WORKING && !reader->reads_all;
-    return stream_of_dataset(lowering, last_round ? shared->working : shared->dataset, shared->name, read,
-                             columns);
+    return flow_of_dataset(lowering, last_round ? shared->working : shared->dataset, shared->name, read,
+                           columns);
 }

@@ -41,22 +41,22 @@ static uint32_t place_optional(Lowering *lowering, Shuffle *shuffle, const Expr 
     return expr ? layout_place(lowering, &shuffle->row, expr) : NO_COLUMN;
 }
 
-static Job *start_shuffle(Lowering *lowering, Stream *stream, const Shuffle *shuffle, ReducerKind reducer)
+static Job *start_shuffle(Lowering *lowering, Flow *flow, const Shuffle *shuffle, ReducerKind reducer)
 {
-    stream_yield(lowering, stream, shuffle->row.exprs, shuffle->row.columns);
-    stream_end_mappers(lowering, stream);
-    Job *job = &stream->job;
+    flow_yield(lowering, flow, shuffle->row.exprs, shuffle->row.columns);
+    flow_end_mappers(lowering, flow);
+    Job *job = &flow->job;
     job->partitioner = PARTITION_RANGE;
     job->reducer = reducer;
     job->group_keys = shuffle->group_keys;
     for (uint32_t i = 0; i < shuffle->keys.count; i++)
         ARRAY_PUSH(lowering->arena, job->comparator,
                    (SortKey){ shuffle->positions.items[i], shuffle->keys.items[i].order });
-    stream->order = shuffle->keys;
+    flow->order = shuffle->keys;
     return job;
 }
 
-void lower_aggregate(Lowering *lowering, Stream *stream, const Relation *relation)
+void lower_aggregate(Lowering *lowering, Flow *flow, const Relation *relation)
 {
     Shuffle shuffle = shuffle_by(lowering, relation->exprs, relation->key_orders, relation->order);
     uint32_t count = relation->aggregates.count;
@@ -69,16 +69,16 @@ void lower_aggregate(Lowering *lowering, Stream *stream, const Relation *relatio
         calls[i].filter = place_optional(lowering, &shuffle, bound->filter);
         combinable &= bound->aggregate->combinable;
     }
-    Job *job = start_shuffle(lowering, stream, &shuffle, REDUCE_AGGREGATE);
+    Job *job = start_shuffle(lowering, flow, &shuffle, REDUCE_AGGREGATE);
     job->combiner = combinable ? COMBINE_AGGREGATE : COMBINE_NONE;
     job->any_order = relation->any_order;
     job->aggregates.items = calls;
     job->aggregates.count = count;
-    stream_set_reduced(lowering, stream, relation->defines);
-    stream->order = (Orderings){ 0 };
+    flow_set_reduced(lowering, flow, relation->defines);
+    flow->order = (Orderings){ 0 };
 }
 
-void lower_window(Lowering *lowering, Stream *stream, const Relation *relation)
+void lower_window(Lowering *lowering, Flow *flow, const Relation *relation)
 {
     const BoundWindow *windows = relation->windows.items;
     Shuffle shuffle = shuffle_by(lowering, windows[0].partition, NULL, windows[0].order);
@@ -93,37 +93,37 @@ void lower_window(Lowering *lowering, Stream *stream, const Relation *relation)
     }
     layout_place_columns(lowering, &shuffle.row,
                          ids_within(lowering->arena, relation->needed, relation->input->needed));
-    Job *job = start_shuffle(lowering, stream, &shuffle, REDUCE_WINDOW);
+    Job *job = start_shuffle(lowering, flow, &shuffle, REDUCE_WINDOW);
     job->windows.items = calls;
     job->windows.count = count;
     if (relation->limit != NO_LIMIT) {
         job->combiner = COMBINE_TOP;
         job->top_count = relation->limit;
     }
-    stream_set_reduced(lowering, stream, ids_concat(lowering->arena, shuffle.row.columns, relation->defines));
+    flow_set_reduced(lowering, flow, ids_concat(lowering->arena, shuffle.row.columns, relation->defines));
 }
 
-void lower_sort(Lowering *lowering, Stream *stream, const Relation *relation)
+void lower_sort(Lowering *lowering, Flow *flow, const Relation *relation)
 {
-    if (!relation->group_keys && orderings_start_with(stream->order, relation->order))
+    if (!relation->group_keys && orderings_start_with(flow->order, relation->order))
         return;
     Shuffle shuffle = shuffle_by(lowering, (ExprList){ 0 }, NULL, relation->order);
     shuffle.group_keys = relation->group_keys;
     layout_place_columns(lowering, &shuffle.row, relation->needed);
-    start_shuffle(lowering, stream, &shuffle, REDUCE_IDENTITY);
+    start_shuffle(lowering, flow, &shuffle, REDUCE_IDENTITY);
 }
 
-void lower_limit(Lowering *lowering, Stream *stream, const Relation *relation)
+void lower_limit(Lowering *lowering, Flow *flow, const Relation *relation)
 {
-    if (stream_is_limited(stream))
-        stream_next_job(lowering, stream);
-    Job *job = &stream->job;
+    if (flow_is_limited(flow))
+        flow_next_job(lowering, flow);
+    Job *job = &flow->job;
     job->offset = relation->offset;
     job->limit = relation->limit;
     bool is_top = job->partitioner == PARTITION_RANGE && job->reducer == REDUCE_IDENTITY &&
                   !job->group_keys && job->limit && job->limit < NO_LIMIT - job->offset;
-    for (uint32_t i = 0; i < stream->pending.count; i++)
-        is_top &= stream->pending.items[i].kind == OP_PROJECT;
+    for (uint32_t i = 0; i < flow->pending.count; i++)
+        is_top &= flow->pending.items[i].kind == OP_PROJECT;
     if (is_top) {
         job->combiner = COMBINE_TOP;
         job->top_count = job->offset + job->limit;

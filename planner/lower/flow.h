@@ -1,6 +1,6 @@
-/* planner/lower/stream.h: rows on their way through a job that is still being built.
+/* planner/lower/flow.h: rows on their way through a job that is still being built.
  *
- * Lowering a relation gives a stream. Row-wise operators are appended to it: to the mappers until the job has
+ * Lowering a relation gives a flow. Row-wise operators are appended to it: to the mappers until the job has
  * a shuffle, and to the finisher after. A job is closed, and its rows become a dataset, only when they need a
  * second shuffle or have met a LIMIT. */
 #pragma once
@@ -15,12 +15,12 @@ typedef struct Lowering {
         position_of; /* Scratch, for each column id. An entry counts only if it points back to the id. */
 } Lowering;
 
-typedef struct Stream {
+typedef struct Flow {
     Job job;
     Pipeline pending;  /* For every mapper, or for the finisher. */
     ColumnIds columns; /* What each position holds. One column may be in several. */
     Orderings order;   /* The rows are known to be sorted so. */
-} Stream;
+} Flow;
 
 /* The row that a stage is to be given, as expressions over column ids. */
 typedef struct RowLayout {
@@ -39,24 +39,24 @@ Positions positions_in(Lowering *lowering, ColumnIds row, ColumnIds ids, ColumnI
 /* The expressions with positions in `row` for their column ids. */
 ExprList exprs_over(Lowering *lowering, ColumnIds row, ExprList exprs);
 
-Stream *stream_new(Lowering *lowering, JobInput input, ColumnIds columns);
+Flow *flow_new(Lowering *lowering, JobInput input, ColumnIds columns);
 /* Reads the positions `read` of a dataset as `columns`. */
-Stream *stream_of_dataset(Lowering *lowering, DatasetId dataset, const char *name, Positions read,
-                          ColumnIds columns);
-bool stream_is_limited(const Stream *stream);
+Flow *flow_of_dataset(Lowering *lowering, DatasetId dataset, const char *name, Positions read,
+                      ColumnIds columns);
+bool flow_is_limited(const Flow *flow);
 
 /* Appends an operator that yields `columns`. */
-void stream_add(Lowering *lowering, Stream *stream, Operator op, ColumnIds columns);
+void flow_add(Lowering *lowering, Flow *flow, Operator op, ColumnIds columns);
 /* Makes the rows hold exactly `exprs`, which are known as `columns` from then on. */
-void stream_yield(Lowering *lowering, Stream *stream, ExprList exprs, ColumnIds columns);
-void stream_select(Lowering *lowering, Stream *stream, ColumnIds columns);
+void flow_yield(Lowering *lowering, Flow *flow, ExprList exprs, ColumnIds columns);
+void flow_select(Lowering *lowering, Flow *flow, ColumnIds columns);
 
-/* Adds the stream's job to the plan, and returns it for the caller to name its output. */
-Job *stream_close(Lowering *lowering, Stream *stream);
-DatasetId stream_store(Lowering *lowering, Stream *stream); /* Closes it into a new dataset. */
+/* Adds the flow's job to the plan, and returns it for the caller to name its output. */
+Job *flow_close(Lowering *lowering, Flow *flow);
+DatasetId flow_store(Lowering *lowering, Flow *flow); /* Closes it into a new dataset. */
 /* Closes the job, and goes on in a new one that reads its rows. */
-void stream_next_job(Lowering *lowering, Stream *stream);
+void flow_next_job(Lowering *lowering, Flow *flow);
 /* Ends the mappers here, in a new job if need be, so that the job can take a shuffle or more inputs. */
-void stream_end_mappers(Lowering *lowering, Stream *stream);
+void flow_end_mappers(Lowering *lowering, Flow *flow);
 /* Says what the job's reducer yields. */
-void stream_set_reduced(Lowering *lowering, Stream *stream, ColumnIds columns);
+void flow_set_reduced(Lowering *lowering, Flow *flow, ColumnIds columns);

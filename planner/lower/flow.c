@@ -1,5 +1,5 @@
-/* planner/lower/stream.c: builds one job at a time, and turns column ids into positions. */
-#include "planner/lower/stream.h"
+/* planner/lower/flow.c: builds one job at a time, and turns column ids into positions. */
+#include "planner/lower/flow.h"
 
 static uint32_t *position_slot(Lowering *lowering, ColumnId id)
 {
@@ -98,52 +98,52 @@ ExprList exprs_over(Lowering *lowering, ColumnIds row, ExprList exprs)
     return placed;
 }
 
-Stream *stream_new(Lowering *lowering, JobInput input, ColumnIds columns)
+Flow *flow_new(Lowering *lowering, JobInput input, ColumnIds columns)
 {
-    Stream *stream = ARENA_NEW(lowering->arena, Stream, 1);
+    Flow *flow = ARENA_NEW(lowering->arena, Flow, 1);
     input.schema = schema_of(lowering, columns);
-    stream->job.inputs.items = arena_copy(lowering->arena, &input, sizeof input);
-    stream->job.inputs.count = stream->job.inputs.capacity = 1;
-    stream->job.limit = NO_LIMIT;
-    stream->columns = columns;
-    return stream;
+    flow->job.inputs.items = arena_copy(lowering->arena, &input, sizeof input);
+    flow->job.inputs.count = flow->job.inputs.capacity = 1;
+    flow->job.limit = NO_LIMIT;
+    flow->columns = columns;
+    return flow;
 }
 
-Stream *stream_of_dataset(Lowering *lowering, DatasetId dataset, const char *name, Positions read,
-                          ColumnIds columns)
+Flow *flow_of_dataset(Lowering *lowering, DatasetId dataset, const char *name, Positions read,
+                      ColumnIds columns)
 {
     JobInput input = { .kind = INPUT_DATASET, .dataset = dataset, .name = name, .columns = read };
-    return stream_new(lowering, input, columns);
+    return flow_new(lowering, input, columns);
 }
 
-bool stream_is_limited(const Stream *stream)
+bool flow_is_limited(const Flow *flow)
 {
-    return stream->job.offset || stream->job.limit != NO_LIMIT;
+    return flow->job.offset || flow->job.limit != NO_LIMIT;
 }
 
-void stream_add(Lowering *lowering, Stream *stream, Operator op, ColumnIds columns)
+void flow_add(Lowering *lowering, Flow *flow, Operator op, ColumnIds columns)
 {
     op.output = schema_of(lowering, columns);
-    ARRAY_PUSH(lowering->arena, stream->pending, op);
-    stream->columns = columns;
+    ARRAY_PUSH(lowering->arena, flow->pending, op);
+    flow->columns = columns;
 }
 
 /* Folds a projection of plain columns into the operator before it. Returns false if it must stand alone. */
-static bool absorb_selection(Lowering *lowering, Stream *stream, ExprList selected, ColumnIds columns)
+static bool absorb_selection(Lowering *lowering, Flow *flow, ExprList selected, ColumnIds columns)
 {
-    bool identity = selected.count == stream->columns.count;
+    bool identity = selected.count == flow->columns.count;
     for (uint32_t i = 0; i < selected.count; i++) {
         if (selected.items[i]->kind != EXPR_COLUMN)
             return false;
         identity &= selected.items[i]->column == i;
     }
     if (identity) {
-        stream->columns = columns;
+        flow->columns = columns;
         return true;
     }
-    if (!stream->pending.count)
+    if (!flow->pending.count)
         return false;
-    const Operator *last = &stream->pending.items[stream->pending.count - 1];
+    const Operator *last = &flow->pending.items[flow->pending.count - 1];
     Operator merged = { .kind = last->kind, .span = last->span };
     if (last->kind == OP_FILTER)
         merged.exprs = last->exprs;
@@ -158,77 +158,77 @@ static bool absorb_selection(Lowering *lowering, Stream *stream, ExprList select
     }
     if (last->kind != OP_FILTER && last->kind != OP_PROJECT)
         return false;
-    stream->pending.count--;
-    stream_add(lowering, stream, merged, columns);
+    flow->pending.count--;
+    flow_add(lowering, flow, merged, columns);
     return true;
 }
 
-void stream_yield(Lowering *lowering, Stream *stream, ExprList exprs, ColumnIds columns)
+void flow_yield(Lowering *lowering, Flow *flow, ExprList exprs, ColumnIds columns)
 {
     /* A job's limit follows its finisher, which thus sees rows that the query does not have. */
-    for (uint32_t i = 0; i < exprs.count && stream_is_limited(stream); i++)
+    for (uint32_t i = 0; i < exprs.count && flow_is_limited(flow); i++)
         if (expr_can_fail(exprs.items[i]))
-            stream_next_job(lowering, stream);
-    ExprList placed = exprs_over(lowering, stream->columns, exprs);
-    if (!absorb_selection(lowering, stream, placed, columns))
-        stream_add(lowering, stream, (Operator){ .kind = OP_PROJECT, .exprs = placed }, columns);
+            flow_next_job(lowering, flow);
+    ExprList placed = exprs_over(lowering, flow->columns, exprs);
+    if (!absorb_selection(lowering, flow, placed, columns))
+        flow_add(lowering, flow, (Operator){ .kind = OP_PROJECT, .exprs = placed }, columns);
 }
 
-void stream_select(Lowering *lowering, Stream *stream, ColumnIds columns)
+void flow_select(Lowering *lowering, Flow *flow, ColumnIds columns)
 {
-    stream_yield(lowering, stream, build_columns(lowering->planner, columns), columns);
+    flow_yield(lowering, flow, build_columns(lowering->planner, columns), columns);
 }
 
-static void flush_to_mappers(Lowering *lowering, Stream *stream)
+static void flush_to_mappers(Lowering *lowering, Flow *flow)
 {
-    for (uint32_t i = 0; i < stream->job.inputs.count && stream->pending.count; i++) {
-        Pipeline *mapper = &stream->job.inputs.items[i].mapper;
-        if (stream->job.inputs.count == 1 && !mapper->count)
-            *mapper = stream->pending;
+    for (uint32_t i = 0; i < flow->job.inputs.count && flow->pending.count; i++) {
+        Pipeline *mapper = &flow->job.inputs.items[i].mapper;
+        if (flow->job.inputs.count == 1 && !mapper->count)
+            *mapper = flow->pending;
         else
-            for (uint32_t op = 0; op < stream->pending.count; op++)
-                ARRAY_PUSH(lowering->arena, *mapper, stream->pending.items[op]);
+            for (uint32_t op = 0; op < flow->pending.count; op++)
+                ARRAY_PUSH(lowering->arena, *mapper, flow->pending.items[op]);
     }
-    stream->pending = (Pipeline){ 0 };
-    stream->job.mapped = stream->job.reduced = schema_of(lowering, stream->columns);
+    flow->pending = (Pipeline){ 0 };
+    flow->job.mapped = flow->job.reduced = schema_of(lowering, flow->columns);
 }
 
-Job *stream_close(Lowering *lowering, Stream *stream)
+Job *flow_close(Lowering *lowering, Flow *flow)
 {
-    if (stream->job.partitioner == PARTITION_NONE)
-        flush_to_mappers(lowering, stream);
-    stream->job.finisher = stream->pending;
-    stream->job.output = schema_of(lowering, stream->columns);
+    if (flow->job.partitioner == PARTITION_NONE)
+        flush_to_mappers(lowering, flow);
+    flow->job.finisher = flow->pending;
+    flow->job.output = schema_of(lowering, flow->columns);
     Plan *plan = lowering->plan;
-    ARRAY_PUSH(lowering->arena, plan->jobs, stream->job);
+    ARRAY_PUSH(lowering->arena, plan->jobs, flow->job);
     return &plan->jobs.items[plan->jobs.count - 1];
 }
 
-DatasetId stream_store(Lowering *lowering, Stream *stream)
+DatasetId flow_store(Lowering *lowering, Flow *flow)
 {
-    return stream_close(lowering, stream)->dataset = lowering->plan->dataset_count++;
+    return flow_close(lowering, flow)->dataset = lowering->plan->dataset_count++;
 }
 
-void stream_next_job(Lowering *lowering, Stream *stream)
+void flow_next_job(Lowering *lowering, Flow *flow)
 {
     Positions all = { 0 };
-    for (uint32_t i = 0; i < stream->columns.count; i++)
+    for (uint32_t i = 0; i < flow->columns.count; i++)
         ARRAY_PUSH(lowering->arena, all, i);
-    Stream *next = stream_of_dataset(lowering, stream_store(lowering, stream), NULL, all, stream->columns);
-    next->order = stream->order;
-    *stream = *next;
+    Flow *next = flow_of_dataset(lowering, flow_store(lowering, flow), NULL, all, flow->columns);
+    next->order = flow->order;
+    *flow = *next;
 }
 
-void stream_end_mappers(Lowering *lowering, Stream *stream)
+void flow_end_mappers(Lowering *lowering, Flow *flow)
 {
-    if (stream->job.partitioner != PARTITION_NONE || stream_is_limited(stream))
-        stream_next_job(lowering, stream);
-    flush_to_mappers(lowering, stream);
-    stream->order = (Orderings){ 0 };
+    if (flow->job.partitioner != PARTITION_NONE || flow_is_limited(flow))
+        flow_next_job(lowering, flow);
+    flush_to_mappers(lowering, flow);
+    flow->order = (Orderings){ 0 };
 }
 
-void stream_set_reduced(Lowering *lowering, Stream *stream, ColumnIds columns)
+void flow_set_reduced(Lowering *lowering, Flow *flow, ColumnIds columns)
 {
-    stream->columns = columns;
-    stream->job.reduced = schema_of(lowering, columns);
+    flow->columns = columns;
+    flow->job.reduced = schema_of(lowering, columns);
 }
