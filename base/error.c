@@ -84,7 +84,7 @@ void fatal(const char *message)
     fatal_handler = NULL;
     if (handler)
         handler();
-    fprintf(stderr, "error: %s\n", message);
+    fprintf(stderr, "mrsql: error: %s\n", message);
     _exit(1);
 }
 

@@ -67,21 +67,29 @@ static int by_name(const void *a, const void *b)
     return strcmp(((const FolderEntry *)a)->name, ((const FolderEntry *)b)->name);
 }
 
-static bool read_entries(Arena *arena, const char *path, DIR *folder, FolderListing *listing, Error *err)
+static bool add_entry(Arena *arena, const char *path, const struct dirent64 *entry, FolderListing *listing,
+                      Error *err)
 {
-    for (;;) {
-        errno = 0;
-        const struct dirent *entry = readdir(folder);
-        if (!entry)
-            return errno == 0 || failed(err, "list", path);
-        if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
-            continue;
-        FileInfo info = { .kind = entry->d_type == DT_DIR ? FILE_FOLDER : FILE_REGULAR };
-        bool known = entry->d_type == DT_DIR || entry->d_type == DT_REG;
-        if (!known && !file_info(arena_printf(arena, "%s/%s", path, entry->d_name), &info, err))
-            return false;
-        ARRAY_PUSH(arena, *listing, (FolderEntry){ arena_strdup(arena, entry->d_name), info.kind });
-    }
+    if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
+        return true;
+    FileInfo info = { .kind = entry->d_type == DT_DIR ? FILE_FOLDER : FILE_REGULAR };
+    bool known = entry->d_type == DT_DIR || entry->d_type == DT_REG;
+    if (!known && !file_info(arena_printf(arena, "%s/%s", path, entry->d_name), &info, err))
+        return false;
+    ARRAY_PUSH(arena, *listing, (FolderEntry){ arena_strdup(arena, entry->d_name), info.kind });
+    return true;
+}
+
+/* Without opendir's extra system call and buffer, which count in a table of thousands of folders. */
+static bool read_entries(Arena *arena, const char *path, int folder, FolderListing *listing, Error *err)
+{
+    _Alignas(struct dirent64) char entries[16 * KIB];
+    ssize_t size;
+    while ((size = SEAM(getdents64(folder, entries, sizeof entries))) > 0)
+        for (const char *at = entries; at < entries + size; at += ((const struct dirent64 *)at)->d_reclen)
+            if (!add_entry(arena, path, (const struct dirent64 *)at, listing, err))
+                return false;
+    return size == 0 || failed(err, "list", path);
 }
 
 bool folder_list(Arena *arena, const char *path, FolderListing *listing, Error *err)
@@ -91,11 +99,11 @@ bool folder_list(Arena *arena, const char *path, FolderListing *listing, Error *
     if (remote_files && path_is_remote(path)) {
         ok = remote_files->list(arena, path, listing, err);
     } else {
-        DIR *folder = fault_strikes(FAULT_IO) ? NULL : opendir(path);
-        if (!folder)
+        int folder = (int)SEAM(open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+        if (folder < 0)
             return failed(err, "list", path);
         ok = read_entries(arena, path, folder, listing, err);
-        closedir(folder);
+        close(folder);
     }
     if (listing->count > 1)
         qsort(listing->items, listing->count, sizeof(FolderEntry), by_name);

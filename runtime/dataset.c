@@ -68,10 +68,19 @@ void dataset_move(Dataset *dataset, Dataset *more)
     dataset_clear(more);
 }
 
+void dataset_truncate(Dataset *dataset, size_t count)
+{
+    while (dataset->count > count) {
+        Block *block = &dataset->blocks[--dataset->count];
+        dataset->rows -= block->rows;
+        dataset->long_bytes -= block->long_bytes;
+        block_release(block);
+    }
+}
+
 void dataset_clear(Dataset *dataset)
 {
-    for (size_t i = 0; i < dataset->count; i++)
-        block_release(&dataset->blocks[i]);
+    dataset_truncate(dataset, 0);
     memory_free(dataset->blocks);
     *dataset = (Dataset){ 0 };
 }
@@ -110,6 +119,6 @@ bool block_read(const Block *block, const Schema *schema, Arena *scratch, Batch 
     *batch = batch_new(scratch, schema->count, 0);
     for (uint32_t column = 0; column < schema->count; column++)
         batch->columns[column] = vector_new(scratch, schema->types[column], block->rows);
-    block_decode((BlockRows){ bytes, block->rows, 0, block->rows }, batch, block->rows, scratch);
+    block_decode((BlockRows){ bytes, block->rows, 0, block->rows, NULL }, batch, block->rows, scratch);
     return true;
 }

@@ -45,6 +45,7 @@ MUST_CHECK bool dataset_append_unflushed(Dataset *dataset, BlockWriter *writer, 
 MUST_CHECK bool block_writer_flush(BlockWriter *writer, Error *err);
 void dataset_adopt(Dataset *dataset, Block block);         /* Takes over the caller's hold on the block. */
 void dataset_share(Dataset *dataset, const Dataset *more); /* Appends blocks that both then hold. */
-void dataset_move(Dataset *dataset, Dataset *more); /* Appends the blocks of `more`, leaving it empty. */
+void dataset_move(Dataset *dataset, Dataset *more);    /* Appends the blocks of `more`, leaving it empty. */
+void dataset_truncate(Dataset *dataset, size_t count); /* Keeps that many blocks. */
 /* The bytes that so many rows take once decoded. It does not depend on how they were cut into blocks. */
 uint64_t decoded_size(const Schema *schema, uint64_t rows, uint64_t long_bytes);

@@ -7,6 +7,9 @@
 Stage *aggregate_reducer_new(const Job *job, TaskContext *task, Stage *next);
 Stage *window_reducer_new(const Job *job, TaskContext *task, Stage *next);
 
+/* Whether the reducer may yet ask for a plan with PlanLessons.avoid_large_states. */
+bool job_may_outgrow_memory(const Job *job, PlanLessons lessons);
+
 /* Finds where keys change in a stream of sorted batches. Zeroed, it has seen no row. */
 typedef struct KeyWatch {
     Arena arena;

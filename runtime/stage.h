@@ -2,6 +2,9 @@
  * A stage's own struct starts with a Stage. It borrows `next`, and never frees it. */
 #pragma once
 
+#include <stdatomic.h>
+
+#include "base/cancel.h"
 #include "planner/plan.h"
 
 typedef struct Stage Stage;
@@ -22,9 +25,20 @@ typedef struct TaskContext {
     size_t memory; /* What one stage may hold before it spills. */
     PlanLessons lessons;
     JobCounters counters;
+    uint64_t position;            /* In input order, of the next row to reach the combiner. */
+    uint64_t expected_rows;       /* An estimate of what this thread's tasks will read in all. */
+    const atomic_bool *abandoned; /* Set when the task's rows will not be needed. May be NULL. */
 } TaskContext;
 
 static inline MUST_CHECK bool stage_emit(const Stage *stage, const Batch *batch, Error *err)
 {
     return batch->count == 0 || stage->next->push(stage->next, batch, err);
+}
+
+/* False if the task should stop. Long loops ask between batches. */
+static inline MUST_CHECK bool task_goes_on(const TaskContext *task, Error *err)
+{
+    if (task->abandoned && atomic_load_explicit(task->abandoned, memory_order_relaxed))
+        return error_set(err, ERR_CANCELLED, NO_SPAN, "the task was abandoned");
+    return cancel_check(err);
 }

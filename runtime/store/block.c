@@ -2,7 +2,7 @@
 
 #include "base/simd.h"
 
-enum { WIDTH_BITS = 0x1F, HAS_LONG_TEXT = 0x40, HAS_NULLS = 0x80 };
+enum { WIDTH_BITS = 0x1F, HAS_BASE = 0x20, HAS_LONG_TEXT = 0x40, HAS_NULLS = 0x80 };
 
 typedef uint16_t Loose16 __attribute__((aligned(1)));
 typedef uint32_t Loose32 __attribute__((aligned(1)));
@@ -153,6 +153,7 @@ static char *encode_cells(const Vector *vector, uint32_t count, char *out, uint8
         return encode_long_texts(vector->values, count, out);
     }
     if (storage == STORAGE_INT64) {
+        *header |= HAS_BASE;
         width = encode_integers(vector->values, count, out);
         out += sizeof(uint64_t);
     } else if (storage == STORAGE_TEXT && tags == 0) {
@@ -181,38 +182,59 @@ size_t block_encode(const Batch *batch, char *out)
     return (size_t)(next - out);
 }
 
-/* Decodes the cells at block.bytes, and returns their end. */
-static const char *decode_cells(BlockRows block, uint8_t header, Type type, void *values)
+/* Where the parts of one encoded column lie. */
+typedef struct EncodedColumn {
+    uint8_t header;
+    const char *nulls, *cells, *heap, *end;
+    uint64_t base;
+} EncodedColumn;
+
+static ALWAYS_INLINE EncodedColumn column_at(const char *bytes, size_t rows)
 {
-    size_t width = header & WIDTH_BITS;
-    bool is_integer = type_storage(type) == STORAGE_INT64;
-    const char *start = block.bytes + (is_integer || (header & HAS_LONG_TEXT) ? sizeof(uint64_t) : 0);
-    const char *cells = start + block.first * width, *end = start + block.rows * width;
-    if (is_integer)
-        decode_integers(cells, (unsigned)width, load_word(block.bytes), block.count, values);
+    EncodedColumn column = { .header = (uint8_t)*bytes, .nulls = bytes + 1 };
+    column.cells = column.nulls + (column.header & HAS_NULLS ? rows : 0);
+    if (column.header & (HAS_BASE | HAS_LONG_TEXT)) {
+        column.base = load_word(column.cells);
+        column.cells += sizeof column.base;
+    }
+    column.heap = column.cells + rows * (column.header & WIDTH_BITS);
+    column.end = column.heap + (column.header & HAS_LONG_TEXT ? column.base : 0);
+    return column;
+}
+
+static void decode_cells(const EncodedColumn *column, BlockRows block, Type type, void *values)
+{
+    size_t width = column->header & WIDTH_BITS;
+    const char *cells = column->cells + block.first * width;
+    if (column->header & HAS_BASE)
+        decode_integers(cells, (unsigned)width, column->base, block.count, values);
     else if (width == type_width(type))
         memcpy(values, cells, block.count * width);
     else if (width == 0)
         memset(values, 0, block.count * sizeof(Text));
     else
         unfold_short_texts((const Loose64 *)cells, block.count, values);
-    if (!(header & HAS_LONG_TEXT))
-        return end;
-    point_into_heap(values, block.count, (uintptr_t)end);
-    return end + load_word(block.bytes);
+    if (column->header & HAS_LONG_TEXT)
+        point_into_heap(values, block.count, (uintptr_t)column->heap);
 }
 
 void block_decode(BlockRows block, Batch *target, uint32_t capacity, Arena *arena)
 {
-    for (uint32_t column = 0; column < target->width; column++) {
-        Vector *vector = &target->columns[column];
-        uint8_t header = (uint8_t)*block.bytes++;
-        if (header & HAS_NULLS) {
-            memcpy(vector_make_nulls(arena, vector, capacity) + target->count, block.bytes + block.first,
-                   block.count);
-            block.bytes += block.rows;
+    EncodedColumn column = { 0 };
+    uint32_t at = UINT32_MAX;
+    for (uint32_t i = 0; i < target->width; i++) {
+        uint32_t wanted = block.columns ? block.columns[i] : i;
+        if (wanted < at) {
+            column = column_at(block.bytes, block.rows);
+            at = 0;
         }
-        block.bytes = decode_cells(block, header, vector->type, vector_at(vector, target->count));
+        for (; at < wanted; at++)
+            column = column_at(column.end, block.rows);
+        Vector *vector = &target->columns[i];
+        if (column.header & HAS_NULLS)
+            memcpy(vector_make_nulls(arena, vector, capacity) + target->count, column.nulls + block.first,
+                   block.count);
+        decode_cells(&column, block, vector->type, vector_at(vector, target->count));
     }
     target->count += block.count;
 }

@@ -21,6 +21,7 @@ size_t block_encode(const Batch *batch, char *out); /* Returns the size. */
 typedef struct BlockRows {
     const char *bytes;
     uint32_t rows, first, count;
+    const uint32_t *columns; /* Which to decode; NULL for all. */
 } BlockRows;
 
 /* Appends them to `target`, whose vectors have room for `capacity` rows. NULL arrays are made in `arena` when

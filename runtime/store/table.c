@@ -36,8 +36,8 @@ bool table_load(Table *table, const Schema *schema, const Block *blocks, size_t 
             block_bytes(&blocks[i], blocks[i].long_bytes ? &table->arena : &table->spilled, err);
         if (!bytes)
             return false;
-        block_decode((BlockRows){ bytes, blocks[i].rows, 0, blocks[i].rows }, &table->rows, capacity,
-                     &table->arena);
+        block_decode((BlockRows){ bytes, blocks[i].rows, 0, blocks[i].rows, table->columns }, &table->rows,
+                     capacity, &table->arena);
     }
     return true;
 }
@@ -48,7 +48,7 @@ bool table_add_sample(Table *table, const Block *block, uint32_t first, uint32_t
     const char *bytes = block_bytes(block, &table->spilled, err);
     if (!bytes)
         return false;
-    block_decode((BlockRows){ bytes, block->rows, first, count }, &table->rows, table->capacity,
+    block_decode((BlockRows){ bytes, block->rows, first, count, NULL }, &table->rows, table->capacity,
                  &table->arena);
     for (uint32_t column = 0; block->long_bytes && column < table->rows.width; column++) {
         Text *texts = table->rows.columns[column].values;

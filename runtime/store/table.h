@@ -7,6 +7,7 @@
 typedef struct Table {
     Batch rows; /* May exceed BATCH_ROWS. Long text borrows from the blocks, which must stay held. */
     uint32_t capacity;
+    const uint32_t *columns; /* Set it to load only these of the blocks' columns. */
     Arena arena;
     Arena spilled; /* The bytes of a spilled block that no row points into. */
 } Table;

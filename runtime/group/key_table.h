@@ -1,0 +1,20 @@
+/* runtime/group/key_table.h: numbers the distinct keys that one thread meets, from 0.
+ *
+ * A key is a fixed number of words, so that hashing and comparing never branch on a type: long text is first
+ * swapped for the table's own copy, which makes equal strings equal words, and words for the NULL flags are
+ * added when the first NULL comes. The slots are open-addressed and hold only numbers. */
+#pragma once
+
+#include "runtime/stage.h"
+
+typedef struct KeyTable KeyTable;
+
+/* The keys are the job's group keys, of which there must be some. */
+KeyTable *key_table_new(const Job *job);
+void key_table_assign(KeyTable *table, const Batch *batch, uint32_t *groups);
+uint32_t key_table_count(const KeyTable *table);
+size_t key_table_size(const KeyTable *table); /* In bytes. */
+/* The keys numbered from `first`, as one vector for each key. They borrow from `scratch` and the table. */
+void key_table_read(const KeyTable *table, uint32_t first, uint32_t count, Arena *scratch, Vector *keys);
+void key_table_clear(KeyTable *table);
+void key_table_free(KeyTable *table); /* Accepts NULL. */

@@ -1,0 +1,77 @@
+#include "runtime/group/text_pool.h"
+
+#include "base/compare.h"
+
+struct PooledText {
+    const char *bytes;
+    uint32_t length, hash;
+};
+
+static void make_room(TextPool *pool, size_t extra)
+{
+    size_t capacity = MAX(pool->capacity, 64);
+    while (2 * (pool->count + extra) > capacity)
+        capacity *= 2;
+    if (capacity == pool->capacity)
+        return;
+    PooledText *slots = MEMORY_NEW(PooledText, capacity);
+    for (size_t i = 0; i < pool->capacity; i++) {
+        if (!pool->slots[i].bytes)
+            continue;
+        size_t at = pool->slots[i].hash & (capacity - 1);
+        while (slots[at].bytes)
+            at = (at + 1) & (capacity - 1);
+        slots[at] = pool->slots[i];
+    }
+    memory_free(pool->slots);
+    pool->slots = slots;
+    pool->capacity = capacity;
+}
+
+static const char *intern(TextPool *pool, const Text *text, uint32_t hash)
+{
+    uint32_t length = text->long_length;
+    for (size_t at = hash;; at++) {
+        PooledText *slot = &pool->slots[at & (pool->capacity - 1)];
+        if (!slot->bytes) {
+            *slot = (PooledText){ text_keep(&pool->copies, text).pointer, length, hash };
+            pool->count++;
+            return slot->bytes;
+        }
+        if (slot->hash == hash && slot->length == length && memcmp(slot->bytes, text->pointer, length) == 0)
+            return slot->bytes;
+    }
+}
+
+void text_pool_intern(TextPool *pool, uint64_t *words, size_t stride, uint32_t count)
+{
+    Text *texts[BATCH_ROWS];
+    uint32_t hashes[BATCH_ROWS], long_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        texts[long_count] = (Text *)(words + i * stride);
+        long_count += text_is_long(texts[long_count]);
+    }
+    make_room(pool, long_count);
+    /* Separate loops let the cache misses of a large pool overlap. */
+    size_t mask = pool->capacity - 1;
+    for (uint32_t i = 0; i < long_count; i++) {
+        hashes[i] = (uint32_t)hash_bytes(texts[i]->pointer, texts[i]->long_length);
+        __builtin_prefetch(&pool->slots[hashes[i] & mask]);
+    }
+    for (uint32_t i = 0; i < long_count; i++)
+        __builtin_prefetch(pool->slots[hashes[i] & mask].bytes);
+    for (uint32_t i = 0; i < long_count; i++)
+        texts[i]->pointer = intern(pool, texts[i], hashes[i]);
+}
+
+size_t text_pool_size(const TextPool *pool)
+{
+    return pool->capacity * sizeof(PooledText) + pool->copies.size;
+}
+
+void text_pool_free(TextPool *pool)
+{
+    memory_free(pool->slots);
+    arena_free(&pool->copies);
+    *pool = (TextPool){ 0 };
+}
