@@ -3,16 +3,21 @@
  * A state is `state_size` bytes that may be moved with memcpy; zeroed, it has seen no row. Whatever else it
  * needs lives in the context's arena. A combinable aggregate can be split over tasks: its state holds no
  * pointer, except in the `text_count` Text values that it starts with, which the runtime copies when it ships
- * the state. Any other aggregate sees all the rows of a group in one task, in input order. */
+ * the state; a shipped state is only ever a source of a merge. Any other aggregate sees all the rows of a
+ * group in one task, in input order. */
 #pragma once
 
 #include "udf/expr.h"
 
+typedef struct AggregateKernels AggregateKernels;
+
 /* One use of an aggregate function. It does not change once bound. */
 typedef struct Aggregate {
     const AggregateFunction *function;
-    const char *name;
+    const AggregateKernels *kernels;
+    const char *name; /* Never an alias. */
     Type type;
+    Type input; /* Of the first argument. */
     Span span;
     uint32_t arg_count; /* Of the arguments that differ from row to row; constant ones are in `bound`. */
     const void *bound;
@@ -21,12 +26,14 @@ typedef struct Aggregate {
     bool combinable;
     bool order_matters;      /* If also combinable, it goes by AggregateContext.position. */
     bool ignores_duplicates; /* As min does. */
+    uint32_t strict_args;    /* Bit n is set if a NULL in argument n leaves the row out. */
 } Aggregate;
 
 typedef struct AggregateContext {
     Arena *arena;      /* Lives as long as the states. */
     uint64_t position; /* Row i of this update is at position + i in input order. */
     Error *err;
+    const uint8_t *filter; /* 1 for each row of this update that counts, else 0; or NULL if all do. */
 } AggregateContext;
 
 /* Resolves `name` for `args` (none for count(*)), and leaves in them, cast as needed, what update() is to be
@@ -42,12 +49,30 @@ typedef struct SortOrder {
 const Aggregate *aggregate_collecting(Arena *arena, const Aggregate *inner, const Type *types, bool distinct,
                                       const SortOrder *orders, uint32_t order_count);
 
+/* For a quantile, a combinable twin that keeps no rows; otherwise NULL. Its arguments are the value, the
+ * value's place from 1 in its group's ascending order, and the group's count of values. */
+const Aggregate *aggregate_by_rank(Arena *arena, const Aggregate *quantile);
+
 /* Adds row i of `args` to states[groups[i]], or to states[0] if `groups` is NULL. At most BATCH_ROWS rows. */
 MUST_CHECK bool aggregate_update(const Aggregate *aggregate, void *states, const uint32_t *groups,
                                  const Vector *args, uint32_t count, AggregateContext *context);
-/* Adds sources[i] to states[groups[i]], copying what it keeps. Only if combinable. */
+/* Adds sources[i] to states[groups[i]], copying what it keeps. Only if combinable. It goes in order of i, so
+ * a source may be a state that an earlier step changed: that is how windows find running results. */
 MUST_CHECK bool aggregate_merge(const Aggregate *aggregate, void *states, const uint32_t *groups,
                                 const void *sources, uint32_t count, AggregateContext *context);
-/* The results of up to BATCH_ROWS states, which can still be updated afterwards. */
+/* The results of up to BATCH_ROWS states, which can still be updated afterwards. They borrow from
+ * `scratch` and from the states' arena. */
 MUST_CHECK bool aggregate_finish(const Aggregate *aggregate, void *states, uint32_t count, Arena *scratch,
                                  Vector *result, Error *err);
+
+/* A frame that slides over rows held in memory, for the aggregates that cannot be combined. */
+typedef struct SlidingFrame SlidingFrame;
+
+bool aggregate_can_slide(const Aggregate *aggregate);
+/* Borrows `args`, which may be longer than a batch. `filter` is as in AggregateContext. */
+SlidingFrame *sliding_frame_new(Arena *arena, const Aggregate *aggregate, const Vector *args,
+                                const uint8_t *filter, uint32_t count);
+/* The aggregate of the rows [start, end). Each row that enters or leaves costs logarithmic time; when either
+ * edge moves back, all do. */
+MUST_CHECK bool sliding_frame_value(SlidingFrame *frame, uint32_t start, uint32_t end, Arena *scratch,
+                                    Value *value, Error *err);

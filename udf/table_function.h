@@ -1,7 +1,7 @@
 /* udf/table_function.h: functions that turn one row of arguments into any number of rows. */
 #pragma once
 
-#include "udf/expr.h"
+#include "udf/heading.h"
 
 /* One use of a table function. It does not change once bound. */
 typedef struct TableCall {
@@ -19,3 +19,16 @@ typedef bool (*TableEmit)(void *receiver, const Batch *rows, const uint32_t *ori
 
 MUST_CHECK bool table_function_run(const TableCall *call, const Batch *args, TableEmit emit, void *receiver,
                                    Error *err);
+
+/* The row that describes a table function. */
+struct TableFunction {
+    FunctionHeading heading;
+    bool (*bind)(Arena *arena, TableCall *call, ExprList *args, Error *err); /* Sets call->columns. */
+    bool (*run)(const TableCall *call, const Batch *args, TableEmit emit, void *receiver, Error *err);
+    const void *data;
+};
+
+/* The rows of `args` in which nothing is NULL. *rows becomes their numbers. */
+Batch table_rows_without_nulls(Arena *arena, const Batch *args, const uint32_t **rows);
+
+extern const TableFunction range_function, generate_series_function;

@@ -1,0 +1,39 @@
+/* udf/aggregates/quantile.h: what a quantile means, apart from how the sorted values are found. */
+#pragma once
+
+#include "udf/aggregates/function.h"
+
+typedef enum QuantileKind { QUANTILE_CONTINUOUS, QUANTILE_DISCRETE, QUANTILE_DEVIATION } QuantileKind;
+
+typedef struct Fraction {
+    double real;
+    int64_t numerator, denominator; /* If it was written exactly; otherwise both are 0. */
+    bool from_top;                  /* It was negative, and counts down from the largest value. */
+} Fraction;
+
+typedef struct Quantiles {
+    const Fraction *fractions;
+    uint32_t count;
+    bool as_list;
+    Type element; /* Of one result. */
+} Quantiles;
+
+/* A quantile lies `share` of the way from one place among the sorted values to the same place or the next. */
+typedef struct QuantilePlace {
+    uint64_t low, high;
+    double share;
+} QuantilePlace;
+
+QuantilePlace quantile_place(const Aggregate *aggregate, uint32_t fraction, uint64_t count);
+
+/* Values as if they were sorted. A provider's own struct starts with this. */
+typedef struct SortedValues SortedValues;
+
+struct SortedValues {
+    uint64_t count;
+    void (*read)(SortedValues *values, uint64_t low, uint64_t high, Cell pair[2]);
+};
+
+Value quantile_result(const Aggregate *aggregate, SortedValues *values, Arena *arena);
+
+extern const AggregateKernels quantile_kernels;
