@@ -1,0 +1,256 @@
+#include "runtime/window/pages.h"
+
+struct PageBuffer {
+    PageBuffer *next_spare;
+    Arena arena; /* Holds the columns and their long text. */
+    Vector *columns;
+    size_t charged;
+};
+
+static Page *page_at(const Pages *pages, int64_t number)
+{
+    return (Page *)pages->directory.data + (number - pages->first_page);
+}
+
+static int64_t page_limit(const Pages *pages)
+{
+    return pages->first_page + (int64_t)(pages->directory.size / sizeof(Page));
+}
+
+void pages_open(Pages *pages, const Schema *schema, TaskContext *task)
+{
+    *pages = (Pages){ .task = task, .writer.settings = task->settings };
+    Type *types = ARENA_NEW(&pages->arena, Type, schema->count + BOUNDARY_KINDS);
+    for (uint32_t i = 0; i < schema->count + BOUNDARY_KINDS; i++)
+        types[i] = i < schema->count ? schema->types[i] : TYPE(TYPE_BOOL);
+    pages->schema = (Schema){ .count = schema->count + BOUNDARY_KINDS, .types = types };
+    for (size_t i = 0; i < LOADED_PAGES; i++)
+        pages->loaded[i].number = NO_ROW;
+}
+
+void pages_close(Pages *pages)
+{
+    pages_restart(pages);
+    for (PageBuffer *buffer = pages->spare; buffer; buffer = buffer->next_spare)
+        arena_free(&buffer->arena);
+    for (size_t i = 0; i < LOADED_PAGES; i++)
+        arena_free(&pages->loaded[i].arena);
+    buffer_free(&pages->directory);
+    arena_free(&pages->arena);
+}
+
+static Vector *new_columns(const Schema *schema, Arena *arena)
+{
+    Vector *columns = ARENA_RAW(arena, Vector, schema->count);
+    size_t row_bytes = 0;
+    for (uint32_t i = 0; i < schema->count; i++)
+        row_bytes += type_width(schema->types[i]);
+    char *values = arena_alloc(arena, row_bytes * BATCH_ROWS);
+    for (uint32_t i = 0; i < schema->count; i++) {
+        columns[i] = (Vector){ .type = schema->types[i], .values = values };
+        values += type_width(schema->types[i]) * BATCH_ROWS;
+    }
+    return columns;
+}
+
+static void start_page(Pages *pages)
+{
+    PageBuffer *buffer = pages->spare ? pages->spare : ARENA_NEW(&pages->arena, PageBuffer, 1);
+    pages->spare = buffer->next_spare;
+    buffer->columns = new_columns(&pages->schema, &buffer->arena);
+    buffer->charged = 0;
+    buffer_append(&pages->directory, &(Page){ .columns = buffer->columns, .buffer = buffer }, sizeof(Page));
+}
+
+static void release_buffer(Pages *pages, Page *page)
+{
+    PageBuffer *buffer = page->buffer;
+    if (!buffer)
+        return;
+    pages->held_bytes -= buffer->charged;
+    arena_reset(&buffer->arena);
+    buffer->next_spare = pages->spare;
+    pages->spare = buffer;
+    page->buffer = NULL;
+    page->columns = NULL;
+}
+
+/* Copies `count` rows of `source` to row `at` of a vector of `capacity` rows. */
+static void copy_rows(Arena *arena, Vector *target, size_t capacity, size_t at, Vector source, size_t count)
+{
+    memcpy(vector_at(target, at), source.values, count * type_width(source.type));
+    if (source.nulls)
+        memcpy(vector_make_nulls(arena, target, (uint32_t)capacity) + at, source.nulls, count);
+    if (type_storage(source.type) != STORAGE_TEXT)
+        return;
+    Text *texts = vector_at(target, at);
+    for (size_t i = 0; i < count; i++)
+        if (text_is_long(&texts[i]))
+            texts[i] = text_keep(arena, &texts[i]);
+}
+
+void pages_append(Pages *pages, const Batch *batch, const uint8_t *const marks[BOUNDARY_KINDS],
+                  uint32_t first, uint32_t count)
+{
+    uint32_t at = place_in_page(pages->end);
+    if (at == 0)
+        start_page(pages);
+    Page *page = page_at(pages, page_of(pages->end));
+    PageBuffer *buffer = page->buffer;
+    for (uint32_t i = 0; i < batch->width; i++)
+        copy_rows(&buffer->arena, &buffer->columns[i], BATCH_ROWS, at,
+                  vector_slice(&batch->columns[i], first), count);
+    for (Boundary boundary = 0; boundary < BOUNDARY_KINDS; boundary++) {
+        memcpy(vector_at(&buffer->columns[pages_mark_column(pages, boundary)], at), marks[boundary] + first,
+               count);
+        page->has_mark[boundary] |= memchr(marks[boundary] + first, 1, count) != NULL;
+    }
+    const uint8_t *starts = marks[BOUNDARY_PARTITION] + first, *latest = memrchr(starts, 1, count);
+    if (latest)
+        pages->complete = pages->end + (latest - starts);
+    pages->end += count;
+    pages->held_bytes += buffer->arena.size - buffer->charged;
+    buffer->charged = buffer->arena.size;
+}
+
+bool pages_spill_if_short(Pages *pages, Error *err)
+{
+    if (pages->held_bytes <= pages->task->memory / 2 ||
+        page_limit(pages) - pages->first_page <= PAGES_ALWAYS_HELD)
+        return true;
+    Page *page = page_at(pages, page_of(pages->end - 1));
+    Batch rows = { BATCH_ROWS, pages->schema.count, page->buffer->columns };
+    page->first_block = (uint32_t)pages->spilled.count;
+    if (!dataset_append(&pages->spilled, &pages->writer, &rows, err))
+        return false;
+    release_buffer(pages, page);
+    return true;
+}
+
+static void clear_spilled(Pages *pages)
+{
+    block_writer_close(&pages->writer);
+    pages->task->counters.spilled_bytes += pages->writer.spilled_bytes;
+    pages->writer = (BlockWriter){ .settings = pages->task->settings };
+    dataset_clear(&pages->spilled);
+}
+
+void pages_drop_before(Pages *pages, int64_t row)
+{
+    int64_t first = page_of(row), limit = page_limit(pages);
+    if (first <= pages->first_page)
+        return;
+    bool any_spilled = false;
+    for (int64_t number = pages->first_page; number < limit; number++) {
+        if (number < first)
+            release_buffer(pages, page_at(pages, number));
+        else
+            any_spilled |= !page_at(pages, number)->buffer;
+    }
+    pages->directory.size = (size_t)(limit - first) * sizeof(Page);
+    memmove(pages->directory.data, page_at(pages, first), pages->directory.size);
+    pages->first_page = first;
+    if (pages->spilled.count && !any_spilled)
+        clear_spilled(pages);
+}
+
+void pages_restart(Pages *pages)
+{
+    pages->complete = pages->end = page_limit(pages) * BATCH_ROWS;
+    pages_drop_before(pages, pages->end);
+}
+
+static const Vector *blank_columns(const Schema *schema, Arena *arena)
+{
+    Vector *columns = new_columns(schema, arena);
+    for (uint32_t i = 0; i < schema->count; i++)
+        memset(columns[i].values, 0, type_width(columns[i].type) * BATCH_ROWS);
+    return columns;
+}
+
+/* Returns NULL on failure. */
+static const Vector *read_page(Pages *pages, const Page *page, Arena *arena)
+{
+    const Block *block = &pages->spilled.blocks[page->first_block];
+    Vector *joined =
+        block->rows < BATCH_ROWS ? new_columns(&pages->schema, arena) : NULL; /* Very long text. */
+    for (uint32_t at = 0; at < BATCH_ROWS; at += block++->rows) {
+        Batch rows;
+        if (!block_read(block, &pages->schema, arena, &rows, &pages->fault))
+            return NULL;
+        if (!joined)
+            return rows.columns;
+        for (uint32_t i = 0; i < rows.width; i++)
+            copy_rows(arena, &joined[i], BATCH_ROWS, at, rows.columns[i], rows.count);
+    }
+    return joined;
+}
+
+const Vector *pages_load(Pages *pages, int64_t number)
+{
+    LoadedPage *slot = &pages->loaded[pages->next_loaded++ % LOADED_PAGES];
+    if (slot->number == pages->pinned)
+        slot = &pages->loaded[pages->next_loaded++ % LOADED_PAGES];
+    if (slot->number >= pages->first_page)
+        page_at(pages, slot->number)->columns = NULL;
+    slot->number = number;
+    arena_reset(&slot->arena);
+    Page *page = page_at(pages, number);
+    const Vector *columns = pages->fault.kind == ERR_NONE ? read_page(pages, page, &slot->arena) : NULL;
+    page->columns = columns ? columns : blank_columns(&pages->schema, &slot->arena);
+    return page->columns;
+}
+
+int64_t pages_next_mark(Pages *pages, Boundary boundary, int64_t row)
+{
+    for (; row < pages->complete; row = page_end(row)) {
+        if (!page_at(pages, page_of(row))->has_mark[boundary])
+            continue;
+        const uint8_t *marks =
+            vector_at(&pages_columns(pages, row)[pages_mark_column(pages, boundary)], place_in_page(row));
+        const uint8_t *found = memchr(marks, 1, (size_t)(MIN(page_end(row), pages->complete) - row));
+        if (found)
+            return row + (found - marks);
+    }
+    return pages->complete;
+}
+
+static ALWAYS_INLINE void gather_as(size_t width, Pages *pages, uint32_t column, const int64_t *rows,
+                                    uint32_t count, Vector *result, Arena *text_arena)
+{
+    int64_t stand_in = pages->pinned * BATCH_ROWS; /* Read in place of NO_ROW, to spare a branch. */
+    char *values = result->values;
+    uint8_t *nulls = result->nulls;
+    for (size_t i = 0; i < count; i++) {
+        int64_t row = rows[i] + ((stand_in - NO_ROW) & -(int64_t)(rows[i] == NO_ROW));
+        const Vector *source = &pages_columns(pages, row)[column];
+        memcpy(values + i * width, (const char *)source->values + place_in_page(row) * width, width);
+        nulls[i] = (rows[i] == NO_ROW) | vector_is_null(source, place_in_page(row));
+        if (text_arena)
+            ((Text *)values)[i] = text_keep(text_arena, (Text *)values + i);
+    }
+}
+
+Vector pages_gather(Pages *pages, uint32_t column, const int64_t *rows, uint32_t count, Arena *scratch)
+{
+    Vector result = vector_new(scratch, pages->schema.types[column], count);
+    result.nulls = arena_alloc(scratch, count);
+    bool text_may_vanish = pages->spilled.count && type_storage(result.type) == STORAGE_TEXT;
+    if (type_width(result.type) == 8)
+        gather_as(8, pages, column, rows, count, &result, NULL);
+    else if (type_width(result.type) == 16)
+        gather_as(16, pages, column, rows, count, &result, text_may_vanish ? scratch : NULL);
+    else
+        gather_as(1, pages, column, rows, count, &result, NULL);
+    return result;
+}
+
+Vector pages_copy(Pages *pages, uint32_t column, int64_t start, int64_t end, Arena *arena)
+{
+    Vector copy = vector_new(arena, pages->schema.types[column], (uint32_t)(end - start));
+    for (int64_t row = start; row < end; row = page_end(row))
+        copy_rows(arena, &copy, (size_t)(end - start), (size_t)(row - start),
+                  vector_slice(&pages_columns(pages, row)[column], place_in_page(row)),
+                  (size_t)(MIN(page_end(row), end) - row));
+    return copy;
+}
