@@ -53,7 +53,7 @@ static void load_share(void *context, uint32_t worker)
         if (!bytes)
             break;
         uint32_t count = MIN(block->rows - skip, share.end - at);
-        place_rows(loading, (BlockRows){ bytes, block->rows, skip, count }, at, &scratch);
+        place_rows(loading, (BlockRows){ bytes, block->rows, skip, count, NULL }, at, &scratch);
         at += count;
     }
     arena_free(&scratch);
