@@ -189,11 +189,7 @@ static void read_plain_spellings(Reading *reading)
     Spans spans = is_run ? spans_of_run(reading) : spans_of_fields(reading);
     if (is_run && seems_quoted(reading))
         spans = without_quotes(reading, spans);
-    ParseRules rules = { .decimal_mark = column->spelling.decimal_mark ? column->spelling.decimal_mark : '.',
-                         .scale = column->type.scale,
-                         .whole_digits =
-                             MIN(column->type.precision, DECIMAL_NARROW_DIGITS) - column->type.scale,
-                         .leading_zeros = column->spelling.declared };
+    ParseRules rules = parse_rules_of(column);
     void *words = is_word ? reading->vector.values : ARENA_RAW(reading->arena, int64_t, spans.count);
     reading->seen = parser(&spans, &rules, words, reading->status);
     if (!is_word)

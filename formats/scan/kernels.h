@@ -3,8 +3,7 @@
 #pragma once
 
 #include "base/simd.h"
-#include "base/text.h"
-#include "base/type.h"
+#include "formats/source.h"
 
 #define BLOCK_BYTES 64
 #define TEXT_MARGIN 128     /* Kernels may read this far before and after their text. */
@@ -49,6 +48,15 @@ typedef struct ParseRules {
     char quote;                         /* TEXT: stripped from a field that starts with it; 0 for none. */
     bool empty_is_null, marker_is_null; /* TEXT: the empty field, and an unquoted \N. */
 } ParseRules;
+
+/* For a column that is not TEXT. */
+static inline ParseRules parse_rules_of(const SourceColumn *column)
+{
+    return (ParseRules){ .decimal_mark = column->spelling.decimal_mark,
+                         .scale = column->type.scale,
+                         .whole_digits = MIN(column->type.precision, DECIMAL_NARROW_DIGITS) - column->type.scale,
+                         .leading_zeros = column->spelling.declared };
+}
 
 typedef enum FieldStatus {
     FIELD_VALUE = 0,
