@@ -9,6 +9,7 @@ typedef struct Splitter {
     const Layout *layout;
     const char *at, *end;
     size_t delimiter_length;
+    char separators[2]; /* The bytes that may start a delimiter. */
     uint32_t quoted_breaks;
     bool text_after_quote;
 } Splitter;
@@ -33,11 +34,30 @@ static bool ends_field(const Splitter *splitter, const char *at)
     return starts_with(at, splitter->end, splitter->layout->delimiter, splitter->delimiter_length);
 }
 
-static const char *find_field_end(const Splitter *splitter, const char *at)
+/* The first of any of four bytes, or `end`. */
+static ALWAYS_INLINE const char *find_any(const char *at, const char *end, char a, char b, char c, char d)
 {
-    while (!ends_field(splitter, at))
+    typedef char Bytes __attribute__((vector_size(16)));
+    typedef uint64_t Words __attribute__((vector_size(16)));
+    for (; (size_t)(end - at) >= sizeof(Bytes); at += sizeof(Bytes)) {
+        Bytes bytes;
+        memcpy(&bytes, at, sizeof bytes);
+        Words found = (Words)((bytes == a) | (bytes == b) | (bytes == c) | (bytes == d));
+        if (found[0] | found[1])
+            return at + (found[0] ? __builtin_ctzll(found[0]) : 64 + __builtin_ctzll(found[1])) / 8;
+    }
+    while (at < end && *at != a && *at != b && *at != c && *at != d)
         at++;
     return at;
+}
+
+static ALWAYS_INLINE const char *find_field_end(const Splitter *splitter, const char *at)
+{
+    for (;; at++) {
+        at = find_any(at, splitter->end, '\n', '\r', splitter->separators[0], splitter->separators[1]);
+        if (splitter->delimiter_length < 2 || ends_field(splitter, at))
+            return at;
+    }
 }
 
 static void skip_blanks(Splitter *splitter)
@@ -50,8 +70,9 @@ static void skip_blanks(Splitter *splitter)
 static const char *find_closing_quote(Splitter *splitter, bool *has_escapes)
 {
     char quote = splitter->layout->quote, escape = splitter->layout->escape;
-    for (const char *at = splitter->at + 1; at < splitter->end; at++) {
-        if (escape && *at == escape && at + 1 < splitter->end && (at[1] == quote || at[1] == escape)) {
+    const char *end = splitter->end;
+    for (const char *at = splitter->at + 1; (at = find_any(at, end, quote, escape, '\n', '\r')) < end; at++) {
+        if (escape && *at == escape && at + 1 < end && (at[1] == quote || at[1] == escape)) {
             *has_escapes = true;
             at++;
         } else if (*at == quote) {
@@ -122,26 +143,37 @@ static bool line_has_fields(Splitter *splitter)
     return !at_line_end(splitter) || (layout->blank_lines_are_rows && splitter->at < splitter->end);
 }
 
+static Splitter splitter_of(const Layout *layout, const char *text, size_t size)
+{
+    Splitter splitter = { .layout = layout, .at = text, .end = text + size, .separators = { '\n', '\n' } };
+    if (layout->whitespace) {
+        memcpy(splitter.separators, " \t", 2);
+    } else if (layout->delimiter && *layout->delimiter) {
+        splitter.separators[0] = *layout->delimiter;
+        splitter.delimiter_length = layout->delimiter[1] ? strlen(layout->delimiter) : 1;
+    }
+    return splitter;
+}
+
 RecordStatus record_split(const Layout *layout, const char *text, size_t size, bool is_last, Arena *arena,
                           Record *record)
 {
-    Splitter splitter = { .layout = layout,
-                          .at = text,
-                          .end = text + size,
-                          .delimiter_length = layout->delimiter ? strlen(layout->delimiter) : 0 };
+    Splitter splitter = splitter_of(layout, text, size);
     RecordStatus status = RECORD_WHOLE;
-    record->fields.count = 0;
+    uint32_t count = 0;
     for (bool more = line_has_fields(&splitter); more; more = take_delimiter(&splitter)) {
-        Field field;
-        if (!take_field(&splitter, &field)) {
+        if (count == record->fields.capacity)
+            record->fields.items =
+                array_make_room(arena, record->fields.items, count, &record->fields.capacity, sizeof(Field));
+        if (!take_field(&splitter, &record->fields.items[count])) {
             splitter.at = splitter.end;
             status = RECORD_UNCLOSED_QUOTE;
             break;
         }
         /* Two past the limit show that it is exceeded even with a trailing delimiter, in bounded memory. */
-        if (record->fields.count < MAX_COLUMNS + 2)
-            ARRAY_PUSH(arena, record->fields, field);
+        count += count < MAX_COLUMNS + 2;
     }
+    record->fields.count = count;
     const char *at = splitter.at, *end = splitter.end;
     if (!is_last && (at == end || (*at == '\r' && at + 1 == end)))
         status = RECORD_INCOMPLETE;

@@ -104,8 +104,9 @@ static void unescape_run(Reading *reading, const Spans *spans)
     const Run *run = &reading->reader->rows.run;
     uint32_t *escaped = ARENA_RAW(reading->arena, uint32_t, reading->count), found = 0;
     for (uint32_t i = 0, count = reading->count; i < count; i++) {
+        const uint32_t *bounds = spans->bounds + (size_t)i * spans->stride;
         escaped[found] = i;
-        found += run_has_escapes_before(run, spans->bounds[(size_t)i * spans->stride + 1]);
+        found += run_has_escapes_in(run, bounds[0] + 1, bounds[1]);
     }
     for (uint32_t i = 0; i < found; i++)
         unescape(reading, escaped[i]);

@@ -6,17 +6,20 @@
  *     inside      ..111.11..........      the prefix XOR of the quotes
  *     separators  .1.......1.......1
  *
- * Needs TARGET, Block, block_load(), block_equal(), block_high_bits(), prefix_xor() and store_positions(). */
+ * Needs TARGET, Block and its functions, prefix_xor() and store_positions(). */
 
 /* What one block leaves to the next, as bits of that block. */
 typedef struct Carry {
     uint64_t inside; /* All ones or all zeros. */
-    uint64_t field_starts, after_closing, delimiter_rest, after_backslash, field_has_escape;
+    uint64_t field_starts, after_closing, delimiter_rest, after_backslash;
 } Carry;
 
 typedef struct Indexer {
-    uint32_t at, count, breaks;
-    uint64_t high_bits, quotes, escapes, quoted_breaks, odd;
+    size_t at, breaks;
+    uint32_t *out;
+    const uint32_t *enough;
+    Block high_bits;
+    uint64_t escapes, quoted_breaks;
     Carry carry;
 } Indexer;
 
@@ -25,30 +28,30 @@ static ALWAYS_INLINE uint64_t lowest_bit(uint64_t mask)
     return mask & -mask;
 }
 
-static ALWAYS_INLINE uint64_t bytes_present(uint32_t remaining)
-{
-    return LIKELY(remaining >= BLOCK_BYTES) ? UINT64_MAX : (UINT64_C(1) << remaining) - 1;
-}
-
 TARGET static ALWAYS_INLINE void keep_separators(Indexer *indexer, const IndexRequest *request,
                                                  uint64_t separators, uint64_t breaks)
 {
-    uint32_t count = (uint32_t)__builtin_popcountll(separators);
-    store_positions(request->positions + indexer->count, separators, count, indexer->at, request->sparse);
-    indexer->count += count;
-    indexer->breaks += (uint32_t)__builtin_popcountll(breaks);
+    size_t count = (size_t)__builtin_popcountll(separators);
+    store_positions(indexer->out, separators, count, (uint32_t)indexer->at, request->sparse);
+    indexer->out += count;
+    indexer->breaks += (size_t)__builtin_popcountll(breaks);
     indexer->at += BLOCK_BYTES;
 }
 
-/* Runs up to the first block with a quote. Most files have none, and need half the instructions. */
+static ALWAYS_INLINE bool wants_whole_block(const Indexer *indexer, const IndexRequest *request)
+{
+    return indexer->at + BLOCK_BYTES <= request->end && indexer->out < indexer->enough;
+}
+
+/* Runs up to the first block with a quote. Most files have none, and are indexed twice as fast. */
 TARGET static ALWAYS_INLINE void index_unquoted(Indexer *indexer, const IndexRequest *request)
 {
-    while (indexer->at + BLOCK_BYTES <= request->end && indexer->count < request->wanted) {
+    while (wants_whole_block(indexer, request)) {
         Block block = block_load(request->text + indexer->at);
         if (request->quote && block_equal(block, request->quote))
             return;
         uint64_t breaks = block_equal(block, '\n') | block_equal(block, '\r');
-        indexer->high_bits |= block_high_bits(block);
+        indexer->high_bits = block_or(indexer->high_bits, block);
         keep_separators(indexer, request, breaks | block_equal(block, request->delimiter[0]), breaks);
     }
 }
@@ -87,92 +90,94 @@ static ALWAYS_INLINE uint64_t find_escaped(uint64_t backslashes, Carry *carry)
     return escaped;
 }
 
-/* The first separator after each escape: adding lets a carry run along the field until it meets one. */
-static ALWAYS_INLINE uint64_t find_escaped_ends(uint64_t escapes, uint64_t separators, Carry *carry)
-{
-    uint64_t sum;
-    bool overflowed = __builtin_add_overflow(~separators, escapes, &sum);
-    overflowed |= __builtin_add_overflow(sum, carry->field_has_escape, &sum);
-    carry->field_has_escape = overflowed;
-    return sum & separators;
-}
-
-/* `common` is a constant: the delimiter is one byte, and quotes are escaped by doubling. */
-TARGET static ALWAYS_INLINE void index_block(Indexer *indexer, const IndexRequest *request, bool common)
+/* False if it met something odd. `common` is a constant, which says that the delimiter is one byte and that
+ * there are quotes, escaped by doubling. */
+TARGET static ALWAYS_INLINE bool index_block(Indexer *indexer, const IndexRequest *request, uint64_t present,
+                                             bool common)
 {
     Carry *carry = &indexer->carry;
     const char *bytes = request->text + indexer->at;
     uint32_t width = common ? 1 : request->delimiter_length;
     bool doubling = common || request->escape == request->quote;
-    uint64_t present = bytes_present(request->end - indexer->at);
     Block block = block_load(bytes);
     uint64_t breaks = (block_equal(block, '\n') | block_equal(block, '\r')) & present;
     uint64_t first_bytes = block_equal(block, request->delimiter[0]) & present;
     uint64_t delimiters = width == 1 ? first_bytes : find_long_delimiters(request, bytes, carry) & present;
-    uint64_t quotes = request->quote ? block_equal(block, request->quote) & present : 0;
+    uint64_t quotes = common || request->quote ? block_equal(block, request->quote) & present : 0;
     uint64_t backslashes = doubling ? 0 : block_equal(block, request->escape) & present;
     if (!doubling)
         quotes &= ~find_escaped(backslashes, carry);
 
-    uint64_t field_starts = carry->field_starts | breaks << 1 | delimiters << width;
+    uint64_t starts = common ? (breaks | delimiters) << 1 : breaks << 1 | delimiters << width;
     uint64_t inside, after_closing;
     for (;;) {
         inside = prefix_xor(quotes) ^ carry->inside;
         after_closing = (quotes & ~inside) << 1 | carry->after_closing;
-        uint64_t stray = quotes & inside & ~(field_starts | after_closing);
+        uint64_t stray = quotes & inside & ~(starts | carry->field_starts | after_closing);
         if (LIKELY(!stray))
             break;
         quotes ^= lowest_bit(stray);
     }
     uint64_t separators = (delimiters | breaks) & ~inside;
     uint64_t escapes = doubling ? after_closing & quotes : backslashes & inside;
+    request->escapes[indexer->at / BLOCK_BYTES] = escapes;
+    indexer->escapes |= escapes;
+    indexer->quoted_breaks |= breaks & inside;
+    indexer->high_bits = block_or(indexer->high_bits, block);
+    carry->inside = (uint64_t)((int64_t)inside >> 63);
+    carry->after_closing = (quotes & ~inside) >> 63;
+    carry->field_starts = common ? separators >> 63 : breaks >> 63 | delimiters >> (64 - width);
+
     uint64_t odd = after_closing & ~(separators | (doubling ? quotes : 0)) & present;
     if (!common && request->first_byte_splits)
         odd |= first_bytes & ~(delimiters | inside);
     if (UNLIKELY(odd)) {
         separators &= lowest_bit(odd) - 1;
-        indexer->odd = odd;
+        keep_separators(indexer, request, separators, separators & breaks);
+        return false;
     }
-
-    request->escaped_ends[(indexer->at - request->start) / BLOCK_BYTES] =
-        find_escaped_ends(escapes, separators, carry);
-    carry->inside = (uint64_t)((int64_t)inside >> 63);
-    carry->after_closing = (quotes & ~inside) >> 63;
-    carry->field_starts = breaks >> 63 | delimiters >> (64 - width);
-    indexer->high_bits |= block_high_bits(block);
-    indexer->quotes |= quotes;
-    indexer->escapes |= escapes;
-    indexer->quoted_breaks |= breaks & inside;
     keep_separators(indexer, request, separators, separators & breaks);
+    return true;
 }
 
-TARGET static ALWAYS_INLINE void index_blocks(Indexer *indexer, const IndexRequest *request, bool common)
+/* Goes on to the end, or until it has enough. False if it met something odd. */
+TARGET static ALWAYS_INLINE bool index_quoted(Indexer *indexer, const IndexRequest *request, bool common)
 {
-    while (indexer->at < request->end && indexer->count < request->wanted && !indexer->odd)
-        index_block(indexer, request, common);
+    while (common && wants_whole_block(indexer, request)) {
+        if (!index_block(indexer, request, UINT64_MAX, true))
+            return false;
+    }
+    while (indexer->at < request->end && indexer->out < indexer->enough) {
+        size_t left = request->end - indexer->at;
+        if (!index_block(indexer, request, left < BLOCK_BYTES ? (UINT64_C(1) << left) - 1 : UINT64_MAX,
+                         false))
+            return false;
+    }
+    return true;
 }
 
 TARGET static IndexResult index_text(const IndexRequest *shared_request)
 {
-    /* A copy, which the stores of positions cannot be feared to change. */
+    /* A copy, which the compiler knows that no store changes. */
     const IndexRequest request = *shared_request;
-    Indexer indexer = { .at = request.start, .carry.field_starts = 1 };
-    if (request.delimiter_length == 1 && request.escape == request.quote) {
+    Indexer indexer = { .at = TEXT_MARGIN,
+                        .out = request.positions,
+                        .enough = request.positions + request.wanted,
+                        .carry.field_starts = 1 };
+    bool common = request.delimiter_length == 1 && request.escape == request.quote;
+    if (common)
         index_unquoted(&indexer, &request);
-        if (indexer.at > request.start) {
-            indexer.carry.field_starts =
-                indexer.count && request.positions[indexer.count - 1] == indexer.at - 1;
-            memset(request.escaped_ends, 0, (indexer.at - request.start) / 8);
-        }
-        index_blocks(&indexer, &request, true);
-    } else {
-        index_blocks(&indexer, &request, false);
-    }
-    return (IndexResult){ .count = indexer.count,
-                          .breaks = indexer.breaks,
-                          .met_odd = indexer.odd != 0,
-                          .non_ascii = indexer.high_bits != 0,
-                          .has_quotes = indexer.quotes != 0,
+    size_t unquoted = indexer.at;
+    if (unquoted > TEXT_MARGIN)
+        indexer.carry.field_starts = indexer.out > request.positions && indexer.out[-1] == unquoted - 1;
+    bool met_odd = !index_quoted(&indexer, &request, common && request.quote);
+    if (indexer.escapes)
+        memset(request.escapes, 0, unquoted / 8);
+    return (IndexResult){ .count = (uint32_t)(indexer.out - request.positions),
+                          .breaks = (uint32_t)indexer.breaks,
+                          .met_odd = met_odd,
+                          .non_ascii = block_has_high_bit(indexer.high_bits),
+                          .has_quotes = request.quote && indexer.at > unquoted,
                           .has_escapes = indexer.escapes != 0,
                           .has_quoted_breaks = indexer.quoted_breaks != 0 };
 }

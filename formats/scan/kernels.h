@@ -12,22 +12,22 @@
 
 typedef struct IndexRequest {
     const char *text;
-    uint32_t start, end; /* A record starts at `start`. */
+    uint32_t end; /* A record starts at TEXT_MARGIN. */
     char delimiter[INDEX_DELIMITER_MAX];
     uint32_t delimiter_length;
     bool first_byte_splits; /* The delimiter's first byte, found alone, is odd. */
     char quote, escape;
-    bool sparse;            /* A hint: a block seldom holds more than four separators. */
-    uint32_t wanted;        /* Stops after finding this many. */
-    uint32_t *positions;    /* Receives the offsets of delimiters, CRs and LFs that are outside quotes. */
-    uint64_t *escaped_ends; /* Receives a bit for each byte from `start`: a field with escapes ends here. */
+    bool sparse;         /* A hint: a block seldom holds more than four separators. */
+    uint32_t wanted;     /* Stops after finding this many. */
+    uint32_t *positions; /* Receives the offsets of delimiters, CRs and LFs that are outside quotes. */
+    uint64_t *escapes;   /* If there are any, receives a bit for each byte: set within each escape. */
 } IndexRequest;
 
 typedef struct IndexResult {
     uint32_t count;
     uint32_t breaks; /* How many of the positions are CRs or LFs. */
     bool met_odd;    /* It stopped at something that only the plain state machine understands. */
-    /* These may also be true because of bytes beyond the last position. */
+    /* These may be true needlessly. */
     bool non_ascii, has_quotes, has_escapes, has_quoted_breaks;
 } IndexResult;
 
@@ -54,7 +54,8 @@ static inline ParseRules parse_rules_of(const SourceColumn *column)
 {
     return (ParseRules){ .decimal_mark = column->spelling.decimal_mark,
                          .scale = column->type.scale,
-                         .whole_digits = MIN(column->type.precision, DECIMAL_NARROW_DIGITS) - column->type.scale,
+                         .whole_digits =
+                             MIN(column->type.precision, DECIMAL_NARROW_DIGITS) - column->type.scale,
                          .leading_zeros = column->spelling.declared };
 }
 

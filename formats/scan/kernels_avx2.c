@@ -32,9 +32,14 @@ TARGET static ALWAYS_INLINE uint64_t block_equal(Block block, char byte)
     return low | high << 32;
 }
 
-TARGET static ALWAYS_INLINE uint64_t block_high_bits(Block block)
+TARGET static ALWAYS_INLINE Block block_or(Block a, Block b)
 {
-    return (uint32_t)_mm256_movemask_epi8(block.low | block.high);
+    return (Block){ a.low | b.low, a.high | b.high };
+}
+
+TARGET static ALWAYS_INLINE bool block_has_high_bit(Block block)
+{
+    return _mm256_movemask_epi8(block.low | block.high);
 }
 
 /* For each byte, the numbers of its set bits, one to a byte. */
@@ -48,7 +53,7 @@ TARGET static ALWAYS_INLINE uint64_t block_high_bits(Block block)
 #define BITS_64(byte) BITS_16(byte), BITS_16((byte) + 16), BITS_16((byte) + 32), BITS_16((byte) + 48)
 static const uint64_t set_bits[256] = { BITS_64(0), BITS_64(64), BITS_64(128), BITS_64(192) };
 
-TARGET static ALWAYS_INLINE void store_positions(uint32_t *out, uint64_t mask, uint32_t count, uint32_t base,
+TARGET static ALWAYS_INLINE void store_positions(uint32_t *out, uint64_t mask, size_t count, uint32_t base,
                                                  bool sparse)
 {
     (void)count;

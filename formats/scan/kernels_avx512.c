@@ -25,7 +25,12 @@ TARGET static ALWAYS_INLINE uint64_t block_equal(Block block, char byte)
     return _mm512_cmpeq_epi8_mask(block, _mm512_set1_epi8(byte));
 }
 
-TARGET static ALWAYS_INLINE uint64_t block_high_bits(Block block)
+TARGET static ALWAYS_INLINE Block block_or(Block a, Block b)
+{
+    return a | b;
+}
+
+TARGET static ALWAYS_INLINE bool block_has_high_bit(Block block)
 {
     return _mm512_movepi8_mask(block);
 }
@@ -35,7 +40,7 @@ TARGET static ALWAYS_INLINE void store_sixteen(uint32_t *out, __m128i offsets, u
     _mm512_storeu_si512(out, _mm512_add_epi32(_mm512_cvtepu8_epi32(offsets), _mm512_set1_epi32((int)base)));
 }
 
-TARGET static ALWAYS_INLINE void store_positions(uint32_t *out, uint64_t mask, uint32_t count, uint32_t base,
+TARGET static ALWAYS_INLINE void store_positions(uint32_t *out, uint64_t mask, size_t count, uint32_t base,
                                                  bool sparse)
 {
     (void)sparse;

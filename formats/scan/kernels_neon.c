@@ -27,12 +27,17 @@ static ALWAYS_INLINE uint64_t block_equal(Block block, char byte)
     return vget_lane_u64(vreinterpret_u64_u8(vshrn_n_u16(vreinterpretq_u16_u8(nibbles), 4)), 0);
 }
 
-static ALWAYS_INLINE uint64_t block_high_bits(Block block)
+static ALWAYS_INLINE Block block_or(Block a, Block b)
+{
+    return (Block){ { a.val[0] | b.val[0], a.val[1] | b.val[1], a.val[2] | b.val[2], a.val[3] | b.val[3] } };
+}
+
+static ALWAYS_INLINE bool block_has_high_bit(Block block)
 {
     return vmaxvq_u8(block.val[0] | block.val[1] | block.val[2] | block.val[3]) & 0x80;
 }
 
-static ALWAYS_INLINE void store_positions(uint32_t *out, uint64_t mask, uint32_t count, uint32_t base,
+static ALWAYS_INLINE void store_positions(uint32_t *out, uint64_t mask, size_t count, uint32_t base,
                                           bool sparse)
 {
     (void)count;

@@ -6,41 +6,47 @@
 #define KERNELS kernels_plain
 #include "formats/scan/lanes.h"
 
-typedef const char *Block;
+typedef struct Block {
+    uint64_t words[BLOCK_BYTES / 8];
+} Block;
 
 static ALWAYS_INLINE Block block_load(const char *bytes)
 {
-    return bytes;
+    Block block;
+    memcpy(&block, bytes, sizeof block);
+    return block;
 }
 
-/* The multiplication collects the top bit of each byte in the top byte. */
-static ALWAYS_INLINE uint64_t word_high_bits(uint64_t word)
-{
-    return (word & (uint64_t)EVERY_BYTE(0x80)) * UINT64_C(0x0002040810204081) >> 56;
-}
-
-static uint64_t block_equal(Block block, char byte)
+static ALWAYS_INLINE uint64_t block_equal(Block block, char byte)
 {
     const uint64_t low_bits = EVERY_BYTE(0x7F);
-    uint64_t differing = 0;
+    uint64_t mask = 0;
 #pragma GCC unroll 8
-    for (int i = 0; i < BLOCK_BYTES; i += 8) {
-        uint64_t word = load_word(block + i) ^ (uint64_t)EVERY_BYTE(byte);
-        differing |= word_high_bits(((word & low_bits) + low_bits) | word) << i;
+    for (size_t i = 0; i < COUNT_OF(block.words); i++) {
+        uint64_t word = block.words[i] ^ (uint64_t)EVERY_BYTE(byte);
+        uint64_t zeros = ~(((word & low_bits) + low_bits) | word | low_bits);
+        /* The product collects each byte's top bit in the top byte. */
+        mask |= zeros * UINT64_C(0x0002040810204081) >> 56 << 8 * i;
     }
-    return ~differing;
+    return mask;
 }
 
-/* Not zero if any byte is beyond ASCII. */
-static ALWAYS_INLINE uint64_t block_high_bits(Block block)
+static ALWAYS_INLINE Block block_or(Block a, Block b)
+{
+    for (size_t i = 0; i < COUNT_OF(a.words); i++)
+        a.words[i] |= b.words[i];
+    return a;
+}
+
+static ALWAYS_INLINE bool block_has_high_bit(Block block)
 {
     uint64_t all = 0;
-    for (int i = 0; i < BLOCK_BYTES; i += 8)
-        all |= load_word(block + i);
+    for (size_t i = 0; i < COUNT_OF(block.words); i++)
+        all |= block.words[i];
     return all & (uint64_t)EVERY_BYTE(0x80);
 }
 
-static ALWAYS_INLINE void store_positions(uint32_t *out, uint64_t mask, uint32_t count, uint32_t base,
+static ALWAYS_INLINE void store_positions(uint32_t *out, uint64_t mask, size_t count, uint32_t base,
                                           bool sparse)
 {
     (void)count;

@@ -6,6 +6,7 @@ typedef struct Fields {
     const Spans *spans;
     const uint32_t *bounds;
     Lanes start, length;
+    bool any_long; /* A constant. If false, each fits a word. */
 } Fields;
 
 typedef struct Parsed {
@@ -24,7 +25,7 @@ TARGET static ALWAYS_INLINE Fields fields_at(const Spans *spans, size_t row)
     const uint32_t *bounds = spans->bounds + row * spans->stride;
     Lanes both = lanes_load_strided(bounds, spans->stride);
     Lanes start = (both & UINT32_MAX) + (int64_t)spans->lead;
-    return (Fields){ spans, bounds, start, shifted_down(both, 32) - start };
+    return (Fields){ spans, bounds, start, shifted_down(both, 32) - start, true };
 }
 
 TARGET static ALWAYS_INLINE WordPair words_from_start(const Fields *fields, int offset)
@@ -59,9 +60,16 @@ TARGET static ALWAYS_INLINE Lanes times(Lanes small, uint32_t factor)
     return lanes_multiply_32(small, lanes_of(factor));
 }
 
+/* These two give some bit, not a mask: comparisons chain through AVX-512's mask registers, at twice the cost.
+ */
 TARGET static ALWAYS_INLINE Lanes non_digits(Lanes digits)
 {
-    return (Lanes)((ByteLanes)digits > 9);
+    return (wrapping_sum(digits, lanes_of(EVERY_BYTE(0x7F - 9))) | digits) & EVERY_BYTE(0x80);
+}
+
+TARGET static ALWAYS_INLINE Lanes if_negative(Lanes lanes)
+{
+    return shifted_down(lanes, 63);
 }
 
 TARGET static ALWAYS_INLINE Lanes eight_digits(Lanes digits)
@@ -73,9 +81,8 @@ TARGET static ALWAYS_INLINE Lanes eight_digits(Lanes digits)
 #include "formats/scan/parse_numbers.inc"
 #include "formats/scan/parse_times.inc"
 
-TARGET static ALWAYS_INLINE Parsed read_bools(const Fields *fields, const ParseRules *rules)
+TARGET static ALWAYS_INLINE Parsed read_bools(const Fields *fields)
 {
-    (void)rules;
     Lanes lower = (words_from_start(fields, 0).first | EVERY_BYTE(0x20)) & first_bytes(fields->length);
     Lanes is_true = lower == (int64_t)load_word("true\0\0\0");
     Lanes is_false = lower == (int64_t)load_word("false\0\0");
@@ -90,26 +97,41 @@ TARGET static ALWAYS_INLINE unsigned union_of_lanes(Lanes statuses)
     return all;
 }
 
-/* The loop of every type that fits a word. `type` is a constant. */
+/* Returns the statuses. `type` is a constant. */
+TARGET static ALWAYS_INLINE Lanes parse_step(TypeId type, const Fields *fields, const ParseRules *rules,
+                                             int64_t *values, uint8_t *status)
+{
+    Parsed parsed = type == TYPE_BIGINT    ? read_integers(fields, rules)
+                    : type == TYPE_DECIMAL ? read_decimals(fields, rules)
+                    : type == TYPE_DOUBLE  ? read_doubles(fields, rules)
+                    : type == TYPE_DATE    ? read_dates(fields)
+                    : type == TYPE_BOOL    ? read_bools(fields)
+                                           : read_timestamps(fields);
+    Lanes fits = parsed.odd == 0; /* An empty field never does. */
+    Lanes statuses = ~fits & (FIELD_ODD + (fields->length == 0));
+    Lanes kept = parsed.value & fits;
+    memcpy(values, &kept, sizeof kept);
+    lanes_store_bytes(status, statuses);
+    return statuses;
+}
+
+/* The loop of every type that fits a word. Numbers are taken to be short until one is not. */
 TARGET static ALWAYS_INLINE unsigned parse_words(TypeId type, Spans spans, ParseRules rules, int64_t *values,
                                                  uint8_t *status)
 {
     Lanes seen = { 0 };
-    for (size_t next = 0; next < spans.count; next += LANES) {
+    size_t next = 0;
+    for (; type_is_number(TYPE(type)) && next + LANES <= spans.count; next += LANES) {
+        Fields fields = fields_at(&spans, next);
+        if (lanes_any(fields.length > 8))
+            break;
+        fields.any_long = false;
+        seen |= parse_step(type, &fields, &rules, values + next, status + next);
+    }
+    for (; next < spans.count; next += LANES) {
         size_t row = step_row(&spans, next);
         Fields fields = fields_at(&spans, row);
-        Parsed parsed = type == TYPE_BIGINT    ? read_integers(&fields, &rules)
-                        : type == TYPE_DECIMAL ? read_decimals(&fields, &rules)
-                        : type == TYPE_DOUBLE  ? read_doubles(&fields, &rules)
-                        : type == TYPE_DATE    ? read_dates(&fields)
-                        : type == TYPE_BOOL    ? read_bools(&fields, &rules)
-                                               : read_timestamps(&fields);
-        Lanes fits = parsed.odd == 0; /* An empty field never does. */
-        Lanes statuses = ~fits & (FIELD_ODD + (fields.length == 0));
-        Lanes kept = parsed.value & fits;
-        memcpy(values + row, &kept, sizeof kept);
-        lanes_store_bytes(status + row, statuses);
-        seen |= statuses;
+        seen |= parse_step(type, &fields, &rules, values + row, status + row);
     }
     return union_of_lanes(seen);
 }

@@ -14,15 +14,15 @@ TARGET static ALWAYS_INLINE Lanes read_word(Number *number, Lanes word, Lanes co
     Lanes digits = (word ^ EVERY_BYTE('0')) & last_bytes(count);
     *point = lanes_of(0);
     if (takes_point) {
-        Lanes marks = (Lanes)((ByteLanes)digits == (uint8_t)(mark ^ '0')) & EVERY_BYTE(1);
-        *point = marks != 0;
+        Lanes unlike = digits ^ EVERY_BYTE(mark ^ '0');
+        Lanes marks = wrapping_sum(unlike, lanes_of(-EVERY_BYTE(1))) & ~unlike & EVERY_BYTE(0x80);
         /* Only the first mark is taken out: a second stays, and is no digit. */
-        Lanes before = (marks - 1) & ~marks & *point;
-        Lanes after = ~((shifted_up(before, 8) | 0xFF) & *point);
-        digits = (digits & after) | shifted_up(digits & before, 8);
+        Lanes through_mark = marks ^ wrapping_sum(marks, lanes_of(-1));
+        *point = marks != 0;
+        digits = choose(through_mark & *point, shifted_up(digits, 8), digits);
         number->odd |= number->has_point & *point;
         number->has_point |= *point;
-        number->places |= (lanes_sum_bytes(after & EVERY_BYTE(1)) + later) & *point;
+        number->places |= lanes_sum_bytes(~through_mark & EVERY_BYTE(1)) + (later & *point);
     }
     number->odd |= non_digits(digits);
     return eight_digits(digits);
@@ -39,10 +39,9 @@ TARGET static ALWAYS_INLINE Number read_number(const Fields *fields, const Parse
 {
     char mark = rules->decimal_mark;
     WordPair tail = words_before_end(fields, 16);
-    bool any_long = lanes_any(fields->length > 8);
-    Lanes head = lanes_shift_down(tail.second, 64 - shifted_up(fields->length, 3));
-    if (any_long)
-        head = words_from_start(fields, 0).first;
+    bool any_long = fields->any_long;
+    Lanes head = any_long ? words_from_start(fields, 0).first
+                          : lanes_shift_down(tail.second, 64 - shifted_up(fields->length, 3));
 
     Number number = { .negative = (head & 0xFF) == '-' };
     Lanes length = fields->length + number.negative, point;
@@ -56,17 +55,15 @@ TARGET static ALWAYS_INLINE Number read_number(const Fields *fields, const Parse
             weight = lanes_multiply_32(weight, word_weight(point));
             Lanes word = words_before_end(fields, 24).first;
             Lanes top = read_word(&number, word, at_least_zero(length - 16), 16, mark, takes_point, &point);
-            number.odd |= (top > 921) | (length > 24);
+            number.odd |= if_negative((921 - top) | (24 - length));
             number.digits = wrapping_sum(number.digits, wrapping_product(top, weight));
         }
     }
 
     number.whole_digits = length - number.places + number.has_point;
-    number.odd |= (number.whole_digits < 1) | (number.has_point & (number.places == 0));
-    if (!rules->leading_zeros) {
-        Lanes first = lanes_shift_down(head, number.negative & 8) & 0xFF;
-        number.odd |= (first == '0') & (number.whole_digits > 1);
-    }
+    Lanes first = lanes_shift_down(head ^ EVERY_BYTE('0'), number.negative & 8) & 0xFF;
+    Lanes leading_zero = (first - !rules->leading_zeros) & (1 - number.whole_digits);
+    number.odd |= if_negative((number.whole_digits - 1) | (number.places + number.has_point) | leading_zero);
     return number;
 }
 
@@ -85,8 +82,10 @@ TARGET static ALWAYS_INLINE Parsed read_decimals(const Fields *fields, const Par
 {
     Number number = read_number(fields, rules, true);
     Lanes missing_places = rules->scale - number.places;
-    Lanes odd = number.odd | (missing_places & ~7) | (number.whole_digits > rules->whole_digits);
-    Lanes scaled = wrapping_product(number.digits, lanes_power_of_ten(missing_places));
+    Lanes odd = number.odd | (missing_places & ~7) | if_negative(rules->whole_digits - number.whole_digits);
+    Lanes factor = lanes_power_of_ten(missing_places);
+    Lanes scaled =
+        fields->any_long ? wrapping_product(number.digits, factor) : lanes_multiply_32(number.digits, factor);
     return (Parsed){ with_sign(scaled, number.negative), odd };
 }
 
@@ -128,7 +127,7 @@ TARGET static ALWAYS_INLINE Parsed read_doubles(const Fields *fields, const Pars
     divisor *= (DoubleLanes)choose((number.places & 16) != 0, (Lanes)((DoubleLanes){ 0 } + 1e16), one);
     Lanes value = (Lanes)(to_doubles(number.digits) / divisor);
     Lanes is_long = number.digits > 999999999999999;
-    if (lanes_any(is_long)) {
+    if (fields->any_long && lanes_any(is_long)) {
         Lanes near_tie;
         value = choose(is_long, (Lanes)divide_long(number.digits, divisor, &near_tie), value);
         /* Whether a double may stand for a long integer, or for over 17 digits, is for the full rule. */

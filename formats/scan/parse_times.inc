@@ -14,7 +14,7 @@ TARGET static ALWAYS_INLINE Lanes match_pattern(Lanes word, const char *pattern,
 TARGET static ALWAYS_INLINE Parsed days_from_civil(Lanes year, Lanes month, Lanes day)
 {
     Lanes last_day = choose(month == 2, lanes_of(28), 30 + ((month ^ shifted_down(month, 3)) & 1));
-    Lanes odd = (year < 1) | (month < 1) | (month > 12) | (day < 1) | (day > last_day);
+    Lanes odd = if_negative((year - 1) | (month - 1) | (12 - month) | (day - 1) | (last_day - day));
     Lanes early = month < 3;
     year += early;
     month += (early & 12) - 3;
@@ -66,7 +66,7 @@ TARGET static ALWAYS_INLINE Parsed read_timestamps(const Fields *fields)
     Lanes pairs = lanes_join_digits(clock);
     Lanes hour = pairs & 0xFF, second = shifted_down(pairs, 48);
     Lanes minute = shifted_down(lanes_join_digits(shifted_down(clock, 8)), 16) & 0xFF;
-    odd |= (hour > 23) | (minute > 59) | (second > 59);
+    odd |= if_negative((23 - hour) | (59 - minute) | (59 - second));
     Lanes seconds = times(hour, 3600) + times(minute, 60) + second;
     Lanes in_day = times(seconds, MICROS_PER_SECOND) + micros.value;
     return (Parsed){ wrapping_sum(wrapping_product(days.value, lanes_of(MICROS_PER_DAY)), in_day), odd };

@@ -127,16 +127,16 @@ static IndexResult index_run(Run *run, const char *text, uint32_t size, uint32_t
 {
     IndexRequest request = run->pattern->request;
     request.text = run->text = text - TEXT_MARGIN;
-    request.start = TEXT_MARGIN;
+
     request.end = TEXT_MARGIN + size;
     request.wanted = MIN(most * run->pattern->stride, size);
-    size_t words = size / BLOCK_BYTES + 1, positions = (size_t)request.wanted + INDEX_OVERSHOOT;
-    request.escaped_ends = (uint64_t *)buffer_reserve(&run->memory, 8 * words + 4 * positions);
-    uint32_t *table = (uint32_t *)(request.escaped_ends + words);
+    size_t words = request.end / BLOCK_BYTES + 2, positions = (size_t)request.wanted + INDEX_OVERSHOOT;
+    request.escapes = (uint64_t *)buffer_reserve(&run->memory, 8 * words + 4 * positions);
+    uint32_t *table = (uint32_t *)(request.escapes + words);
     table[0] = TEXT_MARGIN - 1;
     request.positions = table + 1;
     run->positions = table;
-    run->escaped_ends = request.escaped_ends;
+    run->escapes = request.escapes;
     return kernels_in_use()->index(&request);
 }
 

@@ -33,7 +33,7 @@ typedef struct Run {
     const RunPattern *pattern;
     const char *text;          /* The first record is at text + TEXT_MARGIN. */
     const uint32_t *positions; /* The separator before the first record, then each record's. */
-    const uint64_t *escaped_ends;
+    const uint64_t *escapes;
     bool has_quotes, has_escapes, has_quoted_breaks;
     Buffer memory; /* Kept from run to run. */
 } Run;
@@ -53,10 +53,16 @@ static inline uint32_t run_lead(const Run *run, uint32_t field)
     return field ? run->pattern->request.delimiter_length : 1;
 }
 
-static inline bool run_has_escapes_before(const Run *run, uint32_t separator)
+/* Whether the text from `start` up to `end` holds an escape. Only for a run that has some. */
+static inline bool run_has_escapes_in(const Run *run, uint32_t start, uint32_t end)
 {
-    uint32_t bit = separator - TEXT_MARGIN;
-    return run->escaped_ends[bit / 64] >> (bit % 64) & 1;
+    const uint32_t step = 56; /* So many bits are left of a word that starts within a byte. */
+    const char *bits = (const char *)run->escapes;
+    for (; end - start > step; start += step) {
+        if (load_word(bits + start / 8) >> start % 8 << (64 - step))
+            return true;
+    }
+    return (load_word(bits + start / 8) >> start % 8) & ((UINT64_C(1) << (end - start)) - 1);
 }
 
 static inline Field run_field(const Run *run, uint32_t row, uint32_t field)
@@ -66,5 +72,5 @@ static inline Field run_field(const Run *run, uint32_t row, uint32_t field)
     if (!run->has_quotes || run->text[start] != run->pattern->request.quote)
         return (Field){ .text = run->text + start, .length = length };
     return (Field){ run->text + start + 1, length - 2, true,
-                    run->has_escapes && run_has_escapes_before(run, bounds[1]) };
+                    run->has_escapes && run_has_escapes_in(run, start, bounds[1]) };
 }

@@ -5,7 +5,7 @@ import json
 import os
 import random
 
-from .harness import INSTRUMENTED, MrsqlTest, instruction_sets
+from harness import INSTRUMENTED, MrsqlTest, instruction_sets
 
 WORDS = ["a", "bc", "fifteen letters", "sixteen  letters", "中文", "é", ",", ";", "||", '"', "\n", "\r\n", "\\"]
 SPLITTINGS = [["-j", 1], ["-j", 3, "--split-size", 37], ["-j", 2, "--split-size", 4099]]

@@ -30,7 +30,8 @@ static Layout random_layout(void)
 static void append_field(Buffer *text, const Layout *layout)
 {
     static const char *const bare[] = { "a", "12", "long enough words", "\xE4\xB8\xAD", "3\"", "x\\y" };
-    static const char *const quoted[] = { "a", ",", "||", "\n", "\r\n", "\r", "some more text", "#", "\xC3\xA9" };
+    static const char *const quoted[] = { "a", ",",       "||", "\n", "\r\n", "\r", "some more text",
+                                          "#", "\xC3\xA9" };
     bool is_quoted = layout->quote && one_in(3);
     buffer_append_string(text, is_quoted ? "\"" : "");
     for (uint32_t parts = random_below(5); parts; parts--) {
@@ -88,7 +89,8 @@ static bool is_utf8(const char *text, size_t size)
 {
     for (size_t at = 0; at < size;) {
         utf8proc_int32_t code;
-        utf8proc_ssize_t length = utf8proc_iterate((const uint8_t *)text + at, (utf8proc_ssize_t)(size - at), &code);
+        utf8proc_ssize_t length =
+            utf8proc_iterate((const uint8_t *)text + at, (utf8proc_ssize_t)(size - at), &code);
         if (length < 0)
             return false;
         at += (size_t)length;
@@ -96,11 +98,13 @@ static bool is_utf8(const char *text, size_t size)
     return true;
 }
 
-static void assert_same_row(const Layout *layout, const Run *run, uint32_t row, const Record *record, Arena *arena)
+static void assert_same_row(const Layout *layout, const Run *run, uint32_t row, const Record *record,
+                            Arena *arena)
 {
     assert_int_equal(record->size, run_row_start(run, row + 1) - run_row_start(run, row));
     assert_int_equal(record->fields.count, run->pattern->fields + run->pattern->has_trailing_delimiter);
-    assert_int_equal(record->lines, run->has_quoted_breaks ? count_line_ends(run_row_start(run, row), record->size) : 1);
+    assert_int_equal(record->lines,
+                     run->has_quoted_breaks ? count_line_ends(run_row_start(run, row), record->size) : 1);
     assert_false(record->text_after_quote);
     assert_true(is_utf8(run_row_start(run, row), record->size));
     for (uint32_t i = 0; i < record->fields.count; i++) {
@@ -119,7 +123,8 @@ static void check_runs(const Layout *layout, const char *text, size_t size, Aren
     Record record = { 0 };
     Run run = { 0 };
     RunPattern pattern;
-    for (const char *end = text + size; record_split(layout, text, end - text, false, arena, &record) == RECORD_WHOLE;) {
+    for (const char *end = text + size;
+         record_split(layout, text, end - text, false, arena, &record) == RECORD_WHOLE;) {
         uint32_t fields = record.fields.count;
         fields -= layout->trailing_delimiter && fields > 1 && !record.fields.items[fields - 1].length;
         run.rows = 0;

@@ -23,7 +23,8 @@ static void append_number(Buffer *text, const SourceColumn *column, uint32_t lon
     append_digits(text, 1 + random_below(longest));
     if (column->type.id != TYPE_BIGINT && !one_in(5)) {
         buffer_append_char(text, column->spelling.decimal_mark);
-        append_digits(text, 1 + random_below(column->type.id == TYPE_DOUBLE ? longest : column->type.scale + 1U));
+        append_digits(text,
+                      1 + random_below(column->type.id == TYPE_DOUBLE ? longest : column->type.scale + 1U));
     }
 }
 
@@ -32,7 +33,8 @@ static void append_time(Buffer *text, bool has_clock)
     buffer_printf(text, "%04u-%02u-%02u", random_below(10000), random_below(14), random_below(33));
     if (!has_clock)
         return;
-    buffer_printf(text, "%c%02u:%02u:%02u", one_in(2) ? ' ' : 'T', random_below(25), random_below(61), random_below(61));
+    buffer_printf(text, "%c%02u:%02u:%02u", one_in(2) ? ' ' : 'T', random_below(25), random_below(61),
+                  random_below(61));
     if (one_in(2)) {
         buffer_append_char(text, '.');
         append_digits(text, random_below(9));
@@ -97,7 +99,8 @@ static size_t check_batch(Parser *parser, const SourceColumn *column, Buffer *te
         Value value = { 0 };
         if (!spelling_read(&(Source){ 0 }, column, field, (size_t)length, arena, &value) || value.is_null ||
             memcmp(&value.integer, &values[row], type_width(column->type)) != 0)
-            fail_msg("%s differs on %s '%.*s'", simd_name(simd_level), type_name(column->type).text, length, field);
+            fail_msg("%s differs on %s '%.*s'", simd_name(simd_level), type_name(column->type).text, length,
+                     field);
         taken++;
     }
     return taken;
@@ -143,14 +146,16 @@ static void check_long_doubles(void)
     for (size_t round = 0; round < rounds; round++) {
         uint32_t bounds[SPANS_MIN + 1] = { TEXT_MARGIN - 1 };
         for (int row = 0; row < SPANS_MIN; row++) {
-            uint64_t odd = ((uint64_t)random_below(1 << 26) << 27 | random_below(1 << 27)) | UINT64_C(1) << 53 | 1;
+            uint64_t odd =
+                ((uint64_t)random_below(1 << 26) << 27 | random_below(1 << 27)) | UINT64_C(1) << 53 | 1;
             long double midpoint = (long double)odd / (long double)(UINT64_C(1) << (1 + random_below(62)));
-            bounds[row + 1] = bounds[row] + 1 + (uint32_t)snprintf(text + bounds[row] + 1, 31, "%.17Lg", midpoint);
+            bounds[row + 1] =
+                bounds[row] + 1 + (uint32_t)snprintf(text + bounds[row] + 1, 31, "%.17Lg", midpoint);
         }
         double values[SPANS_MIN];
         uint8_t status[SPANS_MIN];
-        kernels_in_use()->parse_double(&(Spans){ text, bounds, 1, 1, SPANS_MIN }, &(ParseRules){ .decimal_mark = '.' },
-                                       values, status);
+        kernels_in_use()->parse_double(&(Spans){ text, bounds, 1, 1, SPANS_MIN },
+                                       &(ParseRules){ .decimal_mark = '.' }, values, status);
         for (int row = 0; row < SPANS_MIN; row++) {
             assert_true(status[row] == FIELD_ODD || values[row] == strtod(text + bounds[row] + 1, NULL));
             taken += status[row] == FIELD_VALUE;
