@@ -176,6 +176,17 @@ static void store_words(Vector *vector, const int64_t *words, uint32_t count)
     }
 }
 
+/* Nothing records how a column writes dates that start with the year, so its first value has to show. */
+static DateStyle date_style_of(const Reading *reading, DateStyle recorded)
+{
+    for (uint32_t i = 0; recorded == STYLE_ISO && i < reading->count; i++) {
+        Field field = field_at(reading, i);
+        if (field.length >= sizeof "2024/3/9" - 1)
+            return field.text[4] == '-' ? STYLE_ISO : STYLE_YEAR_FIRST;
+    }
+    return recorded;
+}
+
 static void read_plain_spellings(Reading *reading)
 {
     const SourceColumn *column = reading->column;
@@ -191,35 +202,52 @@ static void read_plain_spellings(Reading *reading)
     if (is_run && seems_quoted(reading))
         spans = without_quotes(reading, spans);
     ParseRules rules = parse_rules_of(column);
+    if (column->type.id == TYPE_DATE || column->type.id == TYPE_TIMESTAMP)
+        rules.date_style = date_style_of(reading, rules.date_style);
     void *words = is_word ? reading->vector.values : ARENA_RAW(reading->arena, int64_t, spans.count);
     reading->seen = parser(&spans, &rules, words, reading->status);
     if (!is_word)
         store_words(&reading->vector, words, reading->count);
 }
 
-static void read_odd_spellings(Reading *reading, Misfits *misfits)
+/* False if the field does not fit. */
+static bool read_by_full_rule(const Reading *reading, Field field, Value *value)
 {
     const SplitReader *reader = reading->reader;
+    if (field.has_escapes) {
+        Text *text = ARENA_RAW(reading->arena, Text, 1);
+        *text = field_text(&reader->shape.layout, &field, reading->arena);
+        field = (Field){ .text = text_data(text), .length = text_length(text) };
+    }
+    *value = value_null(reading->column->type);
+    return !field.text || spelling_read(reader->scan->source, reading->column, field.text, field.length,
+                                        reading->arena, value);
+}
+
+/* The odd fields of a column are often all alike, such as NA: a repeat takes the value before. */
+static void read_odd_spellings(Reading *reading, Misfits *misfits)
+{
     size_t width = type_width(reading->vector.type);
-    uint8_t *status = reading->status, *end = status + reading->count;
-    for (uint8_t *odd = status; (odd = memchr(odd, FIELD_ODD, (size_t)(end - odd)));) {
-        uint32_t i = (uint32_t)(odd - status);
-        Field field = field_at(reading, i);
-        Value value = { .is_null = true };
-        if (field.text) {
-            Text text = field_text(&reader->shape.layout, &field, reading->arena);
-            const char *bytes = field.has_escapes
-                                    ? arena_copy(reading->arena, text_data(&text), text_length(&text))
-                                    : field.text;
-            if (!spelling_read(reader->scan->source, reading->column, bytes, text_length(&text),
-                               reading->arena, &value)) {
-                ARRAY_PUSH(reading->arena, *misfits, reading->rows[i]);
-                value.is_null = true;
-            }
-        }
-        if (!value.is_null)
-            memcpy((char *)reading->vector.values + i * width, &value.wide, width);
-        set_status(reading, i, value.is_null ? FIELD_NULL : FIELD_VALUE);
+    uint32_t *odd = ARENA_RAW(reading->arena, uint32_t, reading->count), found = 0;
+    for (uint32_t i = 0, count = reading->count; i < count; i++) {
+        odd[found] = i;
+        found += reading->status[i] == FIELD_ODD;
+    }
+    Text last = text_long(NULL, 0);
+    Value value = { 0 };
+    bool fits = true;
+    for (const uint32_t *i = odd; i < odd + found; i++) {
+        Field field = field_at(reading, *i);
+        bool is_plain = field.text && !field.has_escapes && field.length <= TEXT_INLINE_MAX;
+        Text text = is_plain ? text_view(field.text, field.length) : text_long(NULL, 0);
+        if (!is_plain || !text_equal(&text, &last))
+            fits = read_by_full_rule(reading, field, &value);
+        last = text;
+        if (!fits)
+            ARRAY_PUSH(reading->arena, *misfits, reading->rows[*i]);
+        else if (!value.is_null)
+            memcpy((char *)reading->vector.values + *i * width, &value.wide, width);
+        set_status(reading, *i, fits && !value.is_null ? FIELD_VALUE : FIELD_NULL);
     }
 }
 

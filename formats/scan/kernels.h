@@ -41,7 +41,11 @@ typedef struct Spans {
     uint32_t count; /* At least SPANS_MIN. */
 } Spans;
 
+/* The last three have a dash, point or slash between their parts, and need no zero before a day or month. */
+typedef enum DateStyle { STYLE_ISO, STYLE_YEAR_FIRST, STYLE_DAY_FIRST, STYLE_MONTH_FIRST } DateStyle;
+
 typedef struct ParseRules {
+    DateStyle date_style;
     char decimal_mark;
     uint8_t scale, whole_digits;        /* Of a DECIMAL. */
     bool leading_zeros;                 /* They are allowed in numbers. */
@@ -52,7 +56,11 @@ typedef struct ParseRules {
 /* For a column that is not TEXT. */
 static inline ParseRules parse_rules_of(const SourceColumn *column)
 {
-    return (ParseRules){ .decimal_mark = column->spelling.decimal_mark,
+    DateOrder order = column->spelling.date_order;
+    return (ParseRules){ .date_style = order == DATE_ORDER_UNKNOWN ? STYLE_ISO
+                                       : order == DATE_DAY_FIRST   ? STYLE_DAY_FIRST
+                                                                   : STYLE_MONTH_FIRST,
+                         .decimal_mark = column->spelling.decimal_mark,
                          .scale = column->type.scale,
                          .whole_digits =
                              MIN(column->type.precision, DECIMAL_NARROW_DIGITS) - column->type.scale,

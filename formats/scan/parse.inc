@@ -104,9 +104,9 @@ TARGET static ALWAYS_INLINE Lanes parse_step(TypeId type, const Fields *fields, 
     Parsed parsed = type == TYPE_BIGINT    ? read_integers(fields, rules)
                     : type == TYPE_DECIMAL ? read_decimals(fields, rules)
                     : type == TYPE_DOUBLE  ? read_doubles(fields, rules)
-                    : type == TYPE_DATE    ? read_dates(fields)
+                    : type == TYPE_DATE    ? read_dates(fields, rules)
                     : type == TYPE_BOOL    ? read_bools(fields)
-                                           : read_timestamps(fields);
+                                           : read_timestamps(fields, rules);
     Lanes fits = parsed.odd == 0; /* An empty field never does. */
     Lanes statuses = ~fits & (FIELD_ODD + (fields->length == 0));
     Lanes kept = parsed.value & fits;

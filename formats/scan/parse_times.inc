@@ -1,4 +1,4 @@
-/* formats/scan/parse_times.inc: dates and timestamps of the form 2024-03-09 17:05:00.25. */
+/* formats/scan/parse_times.inc: dates and timestamps such as 2024-03-09 17:05:00.25 and 9/3/2024. */
 
 /* Takes `word` apart by a pattern of eight bytes, in which '0' stands for a digit and any other for itself.
  */
@@ -39,10 +39,57 @@ TARGET static ALWAYS_INLINE Parsed read_days(WordPair words)
     return (Parsed){ days.value, days.odd | odd };
 }
 
-TARGET static ALWAYS_INLINE Parsed read_dates(const Fields *fields)
+TARGET static ALWAYS_INLINE Lanes bytes_at(Lanes word, int first, int count)
 {
-    Parsed days = read_days(words_from_start(fields, 0));
-    return (Parsed){ days.value, days.odd | (fields->length ^ 10) };
+    return shifted_down(word, 8 * first) & ((INT64_C(1) << 8 * count) - 1);
+}
+
+/* Puts a zero before the digit at byte `at` if it stands alone. Returns where it did. */
+TARGET static ALWAYS_INLINE Lanes pad_digit(WordPair *words, int at)
+{
+    Lanes alone = bytes_at(words->first, at + 1, 1) < '0', before = bytes_at(words->first, 0, at);
+    Lanes padded = before | (int64_t)'0' << 8 * at | shifted_up(words->first ^ before, 8);
+    words->second =
+        choose(alone, shifted_up(words->second, 8) | shifted_down(words->first, 56), words->second);
+    words->first = choose(alone, padded, words->first);
+    return alone;
+}
+
+/* Rewrites the date at the start of a field as ISO 8601 would have it. Gives the size that it had. */
+TARGET static ALWAYS_INLINE Parsed respell_date(WordPair *words, Lanes length, DateStyle style)
+{
+    Lanes size = lanes_of(10), year, month, day, mark, other_mark;
+    if (style == STYLE_YEAR_FIRST) {
+        size += pad_digit(words, 5);
+        Lanes alone = length == size - 1;
+        size += alone;
+        year = bytes_at(words->first, 0, 4);
+        month = bytes_at(words->first, 5, 2);
+        day = choose(alone, shifted_up(words->second, 8) | '0', words->second);
+        mark = bytes_at(words->first, 4, 1);
+        other_mark = bytes_at(words->first, 7, 1);
+    } else {
+        size += pad_digit(words, 0);
+        size += pad_digit(words, 3);
+        year = bytes_at(words->first, 6, 2) | shifted_up(bytes_at(words->second, 0, 2), 16);
+        month = bytes_at(words->first, style == STYLE_DAY_FIRST ? 3 : 0, 2);
+        day = bytes_at(words->first, style == STYLE_DAY_FIRST ? 0 : 3, 2);
+        mark = bytes_at(words->first, 2, 1);
+        other_mark = bytes_at(words->first, 5, 1);
+    }
+    words->first = year | shifted_up(month, 40) | (int64_t)load_word("\0\0\0\0-\0\0-");
+    words->second = day;
+    return (Parsed){ size, (mark ^ other_mark) | if_negative((mark - '-') | ('/' - mark)) };
+}
+
+TARGET static ALWAYS_INLINE Parsed read_dates(const Fields *fields, const ParseRules *rules)
+{
+    WordPair words = words_from_start(fields, 0);
+    Parsed size = { lanes_of(10), { 0 } };
+    if (rules->date_style != STYLE_ISO)
+        size = respell_date(&words, fields->length, rules->date_style);
+    Parsed days = read_days(words);
+    return (Parsed){ days.value, days.odd | size.odd | (fields->length ^ size.value) };
 }
 
 /* The `count` bytes after the seconds: perhaps a point and up to six digits, and perhaps a Z. */
@@ -56,12 +103,16 @@ TARGET static ALWAYS_INLINE Parsed read_micros(Lanes word, Lanes count)
     return (Parsed){ eight_digits(shifted_up(digits, 8)), odd };
 }
 
-TARGET static ALWAYS_INLINE Parsed read_timestamps(const Fields *fields)
+TARGET static ALWAYS_INLINE Parsed read_timestamps(const Fields *fields, const ParseRules *rules)
 {
     WordPair front = words_from_start(fields, 0), back = words_from_start(fields, 11);
+    Lanes between = bytes_at(front.second, 2, 1), odd = (between != ' ') & (between != 'T');
+    if (rules->date_style != STYLE_ISO) {
+        Parsed size = respell_date(&front, fields->length, rules->date_style);
+        odd |= size.odd | (size.value ^ 10);
+    }
     Parsed days = read_days(front), micros = read_micros(back.second, fields->length - 19);
-    Lanes between = shifted_down(front.second, 16) & 0xFF;
-    Lanes odd = days.odd | micros.odd | ((between != ' ') & (between != 'T'));
+    odd |= days.odd | micros.odd;
     Lanes clock = match_pattern(back.first, "00:00:00", &odd);
     Lanes pairs = lanes_join_digits(clock);
     Lanes hour = pairs & 0xFF, second = shifted_down(pairs, 48);

@@ -28,9 +28,20 @@ static void append_number(Buffer *text, const SourceColumn *column, uint32_t lon
     }
 }
 
+static DateStyle date_style;
+
 static void append_time(Buffer *text, bool has_clock)
 {
-    buffer_printf(text, "%04u-%02u-%02u", random_below(10000), random_below(14), random_below(33));
+    unsigned year = random_below(10000), month = random_below(14), day = random_below(33);
+    int width = date_style == STYLE_ISO || has_clock || one_in(2) ? 2 : 1;
+    int mark = date_style == STYLE_ISO ? '-' : "-./"[random_below(3)];
+    if (date_style == STYLE_DAY_FIRST || date_style == STYLE_MONTH_FIRST) {
+        bool day_first = date_style == STYLE_DAY_FIRST;
+        buffer_printf(text, "%0*u%c%0*u%c%04u", width, day_first ? day : month, mark, width,
+                      day_first ? month : day, mark, year);
+    } else {
+        buffer_printf(text, "%04u%c%0*u%c%0*u", year, mark, width, month, mark, width, day);
+    }
     if (!has_clock)
         return;
     buffer_printf(text, "%c%02u:%02u:%02u", one_in(2) ? ' ' : 'T', random_below(25), random_below(61),
@@ -61,6 +72,9 @@ static void append_value(Buffer *text, const SourceColumn *column, uint32_t long
 static SourceColumn random_column(TypeId type)
 {
     SourceColumn column = { .type = TYPE(type), .spelling = { .decimal_mark = '.', .declared = one_in(2) } };
+    date_style = (DateStyle)random_below(STYLE_MONTH_FIRST + 1);
+    if (date_style == STYLE_DAY_FIRST || date_style == STYLE_MONTH_FIRST)
+        column.spelling.date_order = date_style == STYLE_DAY_FIRST ? DATE_DAY_FIRST : DATE_MONTH_FIRST;
     if (type == TYPE_DECIMAL)
         column.type = type_decimal(one_in(2) ? DECIMAL_NARROW_DIGITS : 10, random_below(10));
     if (type_is_number(column.type) && one_in(3)) {
@@ -87,6 +101,8 @@ static size_t check_batch(Parser *parser, const SourceColumn *column, Buffer *te
     int64_t values[ROWS];
     uint8_t status[ROWS];
     ParseRules rules = parse_rules_of(column);
+    if (date_style == STYLE_YEAR_FIRST)
+        rules.date_style = date_style;
     unsigned seen = parser(&(Spans){ text->data, bounds, 1, 1, ROWS }, &rules, values, status);
     size_t taken = 0;
     for (uint32_t row = 0; row < ROWS; row++) {
