@@ -6,7 +6,6 @@
 #include "formats/record.h"
 #include "formats/scan/boundary.h"
 #include "formats/scan/kernels.h"
-#include "formats/scan/plain_file.h"
 
 struct Chunker {
     const Source *source;
@@ -21,7 +20,7 @@ struct Chunker {
     Arena arena;
 };
 
-Chunker *chunker_open(const Source *source, uint32_t file, const FileInfo *info, const FileShape *shape,
+Chunker *chunker_open(const Source *source, uint32_t file, const FileVersion *version, const FileShape *shape,
                       uint64_t offset, const atomic_bool *interrupted, Error *err)
 {
     Chunker opened = { .source = source,
@@ -31,7 +30,7 @@ Chunker *chunker_open(const Source *source, uint32_t file, const FileInfo *info,
                        .plain.descriptor = -1,
                        .offset = offset };
     if (shape->is_plain) {
-        if (!plain_file_open(&opened.plain, source->files[file].path, info, err))
+        if (!plain_file_open(&opened.plain, source->files[file].path, version, err))
             return NULL;
     } else {
         opened.stream = source_file_stream(source, file, err);

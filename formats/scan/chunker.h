@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "base/buffer.h"
+#include "formats/scan/plain_file.h"
 #include "formats/source_file.h"
 
 typedef struct Chunk {
@@ -18,7 +19,7 @@ typedef struct Chunker Chunker;
 
 /* Starts at `offset` in the file's text. Borrows everything. Once *interrupted is set, the file seems to end.
  */
-Chunker *chunker_open(const Source *source, uint32_t file, const FileInfo *info, const FileShape *shape,
+Chunker *chunker_open(const Source *source, uint32_t file, const FileVersion *version, const FileShape *shape,
                       uint64_t offset, const atomic_bool *interrupted, Error *err);
 /* A chunk of about `size` bytes, which may be empty if it is paused or last. If a record is over the limit,
  * the last chunk holds its start. */

@@ -3,9 +3,9 @@
 
 /* LANES fields. */
 typedef struct Fields {
+    Lanes start, length;
     const Spans *spans;
     const uint32_t *bounds;
-    Lanes start, length;
     bool any_long; /* A constant. If false, each fits a word. */
 } Fields;
 
@@ -25,7 +25,7 @@ TARGET static ALWAYS_INLINE Fields fields_at(const Spans *spans, size_t row)
     const uint32_t *bounds = spans->bounds + row * spans->stride;
     Lanes both = lanes_load_strided(bounds, spans->stride);
     Lanes start = (both & UINT32_MAX) + (int64_t)spans->lead;
-    return (Fields){ spans, bounds, start, shifted_down(both, 32) - start, true };
+    return (Fields){ start, shifted_down(both, 32) - start, spans, bounds, true };
 }
 
 TARGET static ALWAYS_INLINE WordPair words_from_start(const Fields *fields, int offset)

@@ -4,6 +4,13 @@
 
 #include "base/file.h"
 
-MUST_CHECK bool plain_file_open(File *file, const char *path, const FileInfo *expected, Error *err);
+typedef struct FileVersion {
+    FileInfo info;
+    uint64_t ending; /* A hash of its last bytes, which tells appending from rewriting; 0 if not taken. */
+} FileVersion;
+
+MUST_CHECK bool plain_file_take_ending(const char *path, FileVersion *version, Error *err);
+/* Leaves the file closed on failure. */
+MUST_CHECK bool plain_file_open(File *file, const char *path, const FileVersion *expected, Error *err);
 /* Reads exactly `size` bytes. */
 MUST_CHECK bool plain_file_read(const File *file, char *bytes, size_t size, uint64_t offset, Error *err);

@@ -40,9 +40,9 @@ Scan *scan_open(Source *source, const uint32_t *files, uint32_t file_count, cons
     scan->file_count = file_count;
     scan->files = ARENA_NEW(&scan->arena, ScanFile, file_count);
     for (uint32_t i = 0; i < file_count; i++) {
-        scan->files[i] = (ScanFile){ .index = files[i], .info = source->files[files[i]].info };
+        scan->files[i] = (ScanFile){ .index = files[i], .version.info = source->files[files[i]].info };
         /* A pipe that has been read on could not go back to a missed guess. */
-        scan->exact |= scan->files[i].info.kind == FILE_STREAM;
+        scan->exact |= scan->files[i].version.info.kind == FILE_STREAM;
     }
     double share =
         source->bytes * file_count / MAX(source->file_count, 1) / scan->threads / SPLITS_PER_THREAD;
@@ -119,9 +119,9 @@ static bool is_small(Scan *scan, ScanFile *file)
 {
     const SourceFile *listed = &scan->source->files[file->index];
     Error ignored;
-    if (!listed->info_known && !file_info(listed->path, &file->info, &ignored))
+    if (!listed->info_known && !file_info(listed->path, &file->version.info, &ignored))
         return true;
-    return file->info.kind != FILE_STREAM && file->info.size <= scan->split_size;
+    return file->version.info.kind != FILE_STREAM && file->version.info.size <= scan->split_size;
 }
 
 /* NULL if the next file is not small. */
@@ -131,8 +131,8 @@ static Split *group_small_files(Scan *scan)
     uint64_t bytes = 0, cost = 0;
     while (scan->next.file < scan->file_count && cost < scan->split_size &&
            is_small(scan, &scan->files[scan->next.file])) {
-        bytes += scan->files[scan->next.file].info.size;
-        cost += scan->files[scan->next.file].info.size + FILE_COST;
+        bytes += scan->files[scan->next.file].version.info.size;
+        cost += scan->files[scan->next.file].version.info.size + FILE_COST;
         finish_file(scan);
     }
     if (scan->next.file == first)
@@ -147,6 +147,9 @@ static bool begin_file(Scan *scan, ScanFile *file, Error *err)
 {
     FileShape *shape = ARENA_NEW(&scan->arena, FileShape, 1);
     if (!source_file_shape(scan->source, file->index, NULL, 0, 0, &scan->arena, shape, err))
+        return false;
+    if (shape->is_plain &&
+        !plain_file_take_ending(scan->source->files[file->index].path, &file->version, err))
         return false;
     file->shape = shape;
     move_to(scan, (ScanPosition){ scan->next.file, shape->data_start, shape->first_line }, true);
@@ -170,8 +173,8 @@ static Split *next_range(Scan *scan, const FileShape *shape)
 static Split *next_chunk(Scan *scan, const ScanFile *file, Error *err)
 {
     if (!scan->chunker) {
-        scan->chunker = chunker_open(scan->source, file->index, &file->info, file->shape, scan->next.offset,
-                                     &scan->interrupted, err);
+        scan->chunker = chunker_open(scan->source, file->index, &file->version, file->shape,
+                                     scan->next.offset, &scan->interrupted, err);
         if (!scan->chunker)
             return NULL;
     }
@@ -194,7 +197,7 @@ static Split *next_chunk(Scan *scan, const ScanFile *file, Error *err)
 static bool is_best_read_whole(const Scan *scan, const ScanFile *file)
 {
     return scan->large_splits && scan->threads > 1 && scan->file_count > 1 && !file->shape->is_plain &&
-           file->info.kind == FILE_REGULAR;
+           file->version.info.kind == FILE_REGULAR;
 }
 
 bool scan_next_split(Scan *scan, Split **split, Error *err)
@@ -212,7 +215,7 @@ bool scan_next_split(Scan *scan, Split **split, Error *err)
     }
     if (is_best_read_whole(scan, file)) {
         *split = split_new(SPLIT_FILES, scan->next.file);
-        (*split)->facts.bytes = file->info.size;
+        (*split)->facts.bytes = file->version.info.size;
         finish_file(scan);
     } else if (file->shape->is_plain && !scan->exact) {
         *split = next_range(scan, file->shape);

@@ -16,7 +16,7 @@ typedef enum SplitKind {
 /* One of the scan's files. The scan fills it in before it makes the file's first split. */
 typedef struct ScanFile {
     uint32_t index; /* In Source.files. */
-    FileInfo info;
+    FileVersion version;
     const FileShape *shape; /* NULL for a file that is read whole. */
 } ScanFile;
 

@@ -3,7 +3,6 @@
 
 #include "formats/scan/boundary.h"
 #include "formats/scan/kernels.h"
-#include "formats/scan/plain_file.h"
 
 #define PIECE_SIZE_MIN (256 * KIB)
 #define PIECE_SIZE_MAX (2 * MIB)
@@ -73,7 +72,7 @@ bool window_open_range(Window *window, const Scan *scan, const Split *split, Err
     const char *path = scan->source->files[file->index].path;
     if (window->file.path != path || split->end - split->start >= REOPEN_FROM) {
         file_close(&window->file);
-        if (!plain_file_open(&window->file, path, &file->info, err)) {
+        if (!plain_file_open(&window->file, path, &file->version, err)) {
             window->file = WINDOW_CLOSED.file;
             return false;
         }
@@ -90,11 +89,11 @@ static bool open_head(Window *window, const Scan *scan, const ScanFile *file, Ar
                       Error *err)
 {
     const char *path = scan->source->files[file->index].path;
-    size_t size = (size_t)MIN(file->info.size, PIECE_SIZE_MIN);
+    size_t size = (size_t)MIN(file->version.info.size, PIECE_SIZE_MIN);
     char *head = make_room(window, size);
-    if (!plain_file_open(&window->file, path, &file->info, err) ||
+    if (!plain_file_open(&window->file, path, &file->version, err) ||
         !plain_file_read(&window->file, head, size, 0, err) ||
-        !source_file_shape(scan->source, file->index, head, size, file->info.size, arena, shape, err))
+        !source_file_shape(scan->source, file->index, head, size, file->version.info.size, arena, shape, err))
         return false;
     if (!shape->is_plain)
         return true;
@@ -117,7 +116,7 @@ bool window_open_file(Window *window, const Scan *scan, const ScanFile *file, Ar
     if (shape->is_plain)
         return true;
     aim(window, 0, UINT64_MAX, 0);
-    window->chunker = chunker_open(scan->source, file->index, &file->info, shape, shape->data_start,
+    window->chunker = chunker_open(scan->source, file->index, &file->version, shape, shape->data_start,
                                    &scan->interrupted, err);
     return window->chunker != NULL;
 }

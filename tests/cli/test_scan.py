@@ -36,7 +36,8 @@ class RandomLayout:
 
     def text_of(self, rows):
         lines = (self.delimiter.join(map(self.field, row.values())) + self.ending for row in rows)
-        return "".join(line + self.rng.choice(self.line_ends) for line in ["id,text,n,x".replace(",", self.delimiter), *lines])
+        header = self.delimiter.join(rows[0])
+        return "".join(line + self.rng.choice(self.line_ends) for line in [header, *lines])
 
     def table(self, path):
         return f"read_csv('{path}', delim = '{self.delimiter}', escape = '{self.escape}', header = true)"
