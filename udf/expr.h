@@ -22,6 +22,7 @@ typedef enum ExprKind {
 } ExprKind;
 
 typedef struct Expr Expr;
+typedef struct ScalarCall ScalarCall;
 typedef ARRAY(const Expr *) ExprList;
 
 struct Expr {
@@ -35,10 +36,13 @@ struct Expr {
     const void *bound; /* What the function worked out from its constant arguments. */
     uint32_t arg_count;
     const Expr *const *args;
-    uint32_t absorbed; /* Trailing arguments that `bound` stands for. */
+    /* The rest of a call's binding: see udf/scalar.h. */
+    uint32_t absorbed;
+    uint8_t flags;
+    bool (*run)(ScalarCall *call);
     /* Summaries of the whole tree, so that no question walks a shared node twice. */
     uint32_t depth;
-    bool reads_column, is_volatile, can_fail;
+    bool is_volatile, can_fail, may_fold;
     uint64_t hash;
 };
 

@@ -9,7 +9,8 @@
 
 #define SCALAR_MAX_PARAMETERS 16
 
-/* A parameter is a TypeId or one of these. TYPE_DECIMAL takes any DECIMAL, and TYPE_LIST any list. */
+/* A parameter is a TypeId or one of these. TYPE_DECIMAL takes any DECIMAL or BIGINT as it is, and TYPE_LIST
+ * any list. */
 enum { TYPE_ANY = TYPE_LIST + 1, TYPE_TEXT_LIST };
 
 typedef enum ScalarFlag {
@@ -21,6 +22,7 @@ typedef enum ScalarFlag {
      * that a CASE does not send it. If it fails there, it is run again on the right rows alone. */
     FN_CHEAP = 1 << 4,
     FN_SINGLE_CONSTANT = 1 << 5, /* Of a last argument marked constant, `run` reads only the first row. */
+    FN_CATCHES = 1 << 6, /* Is its one argument, or NULL where that fails. The evaluator does the work. */
 } ScalarFlag;
 
 typedef struct ScalarBinding {
@@ -30,14 +32,16 @@ typedef struct ScalarBinding {
     uint32_t arg_count;
     Span span;
     Error *err;
-    /* What `bind` may set. */
+    /* What `bind` may change. The first three start as the row has them. */
     Type result;
+    uint8_t flags;
+    bool (*run)(ScalarCall *call);
     const void *bound;
     uint32_t absorbed; /* Trailing constant arguments that `bound` stands for: `run` does not get them. */
     const Expr *replacement; /* Stands for the whole call. */
 } ScalarBinding;
 
-typedef struct ScalarCall {
+struct ScalarCall {
     const ScalarFunction *function;
     const void *bound;
     Span span;
@@ -48,7 +52,7 @@ typedef struct ScalarCall {
     Arena *arena;   /* Lives as long as the result. */
     void **state;   /* Starts as NULL, and is kept between this thread's batches until `release`. */
     Error *err;
-} ScalarCall;
+};
 
 typedef struct ScalarHelp {
     const char *parameters; /* Their names, as in "text, start, length". */
@@ -65,10 +69,12 @@ struct ScalarFunction {
     bool (*bind)(ScalarBinding *binding);
     bool (*run)(ScalarCall *call);
     void (*release)(void *state);
-    union { /* For callbacks that serve several rows. */
+    /* For callbacks that serve several rows. */
+    int variant;
+    union {
         const void *data;
-        int variant;
         double (*real)(double);
+        bool (*write)(ScalarCall *call, uint32_t row, Buffer *out); /* For run_writer(). */
     };
     ScalarHelp help;
 };
@@ -89,6 +95,8 @@ uint32_t scalar_parameter_count(const ScalarFunction *function);
 /* As in "substring(text TEXT, start BIGINT [, length BIGINT])". */
 const char *scalar_signature(Arena *arena, const ScalarFunction *function);
 
+ScalarBinding binding_new(Arena *arena, const ScalarFunction *function, const Expr *const *args, uint32_t count,
+                          Span span, Error *err);
 /* The node for a bound call, or its value if that is known already. NULL if it nests too deeply. */
 const Expr *expr_from_binding(const ScalarBinding *binding);
 /* Runs the call `expr` under its NULL rule. `args` leaves out the absorbed ones. */
@@ -104,13 +112,19 @@ const char *value_quoted(Arena *arena, const Value *value);
 const char *call_quoted(ScalarCall *call, uint32_t arg, uint32_t row);
 
 MUST_CHECK bool binding_cast(ScalarBinding *binding, uint32_t arg, Type type);
+MUST_CHECK bool binding_replace(ScalarBinding *binding, const Expr *replacement); /* False for NULL. */
 /* Replaces the call by one to the function `name`. False if that fails, or if an argument is NULL. */
 MUST_CHECK bool binding_call(ScalarBinding *binding, const char *name, const Expr *const *args,
                              uint32_t count);
 /* The value of an argument that is present, constant and not NULL; otherwise NULL. */
 const Value *binding_constant(const ScalarBinding *binding, uint32_t arg);
 
+/* A `run` for a TEXT result, which has the row's `write` append each value to an empty buffer. */
+MUST_CHECK bool run_writer(ScalarCall *call);
+
 void call_set_null(ScalarCall *call, uint32_t row);
+/* Refuses a result that would be longer than a record may be. */
+MUST_CHECK bool call_check_length(ScalarCall *call, Int128 bytes);
 
 static inline const Text *call_texts(const ScalarCall *call, uint32_t arg)
 {
