@@ -1,8 +1,8 @@
 /* udf/evaluator.c: runs a graph of expressions over a batch.
  *
- * Equal expressions share one Node, which remembers its value for the current batch. A Frame is the set of rows
- * that a node is asked about: the whole batch, or those of its parent frame that reach some branch of a lazy
- * kind. A value that an enclosing frame has computed is gathered, not computed again.
+ * Equal expressions share one Node, which remembers its value for the current batch. A Frame is the set of
+ * rows that a node is asked about: the whole batch, or those of its parent frame that reach some branch of a
+ * lazy kind. A value that an enclosing frame has computed is gathered, not computed again.
  *
  * Every lazy kind keeps one flag a row for "not decided yet", and asks evaluate_where() for its next argument
  * on those rows. For `CASE WHEN n > 0 THEN ln(n) ELSE -n END`, ln runs in a frame of the positive rows alone;
@@ -30,8 +30,8 @@ typedef struct Node {
     const Expr *expr;
     struct Node **args;
     uint32_t arg_count;
-    bool cheap;           /* The whole tree, and it has not failed on rows that did not need it. */
-    uint32_t repeated;    /* Rows that a constant's vector has. */
+    bool cheap;        /* The whole tree, and it has not failed on rows that did not need it. */
+    uint32_t repeated; /* Rows that a constant's vector has. */
     Remembered computed, gathered;
     void *state;
 } Node;
@@ -157,11 +157,13 @@ static bool evaluate_call(Evaluator *evaluator, Node *node, const Frame *frame, 
         else if (!evaluate(evaluator, node->args[i], frame, &args[i]))
             return false;
     }
-    return scalar_apply(node->expr, args, frame->count, evaluator->scratch, &node->state, result, evaluator->err);
+    return scalar_apply(node->expr, args, frame->count, evaluator->scratch, &node->state, result,
+                        evaluator->err);
 }
 
 /* A vector over the whole frame that is right in the rows flagged in `wanted`, and safe to read elsewhere. */
-static bool evaluate_where(Evaluator *evaluator, Node *node, const Frame *frame, const uint8_t *wanted, Vector *result)
+static bool evaluate_where(Evaluator *evaluator, Node *node, const Frame *frame, const uint8_t *wanted,
+                           Vector *result)
 {
     if (node->cheap) {
         if (evaluate(evaluator, node, frame, result))
@@ -176,7 +178,8 @@ static bool evaluate_where(Evaluator *evaluator, Node *node, const Frame *frame,
         return evaluate(evaluator, node, frame, result);
 
     Type type = node->expr->type;
-    *result = (Vector){ .type = type, .values = arena_zalloc(evaluator->scratch, frame->count * type_width(type)) };
+    *result =
+        (Vector){ .type = type, .values = arena_zalloc(evaluator->scratch, frame->count * type_width(type)) };
     if (!part.count)
         return true;
     Vector dense;
@@ -202,7 +205,8 @@ static const uint8_t *null_flags(const Vector *vector)
     return vector->nulls ? vector->nulls : none;
 }
 
-/* A row is open until an argument is false (for AND) or true (for OR). It then ends NULL if any argument was. */
+/* A row is open until an argument is false (for AND) or true (for OR). It then ends NULL if any argument was.
+ */
 static bool evaluate_connective(Evaluator *evaluator, Node *node, const Frame *frame, Vector *result)
 {
     uint32_t count = frame->count;
@@ -245,9 +249,11 @@ typedef struct Blend {
 
 static Blend blend_new(Evaluator *evaluator, Type type, uint32_t count)
 {
-    return (Blend){ .result = vector_new(evaluator->scratch, type, count), .count = count,
-        .open = new_flags(evaluator, count, 1), .taken = new_flags(evaluator, count, 0),
-        .rows = ARENA_RAW(evaluator->scratch, uint32_t, count) };
+    return (Blend){ .result = vector_new(evaluator->scratch, type, count),
+                    .count = count,
+                    .open = new_flags(evaluator, count, 1),
+                    .taken = new_flags(evaluator, count, 0),
+                    .rows = ARENA_RAW(evaluator->scratch, uint32_t, count) };
 }
 
 /* Copies the flagged rows of `source`, of which a constant needs only its first. */
@@ -269,13 +275,15 @@ static void blend_copy(Evaluator *evaluator, Blend *blend, const Vector *source,
         nulls[i] |= flags[i] & source_nulls[i];
 }
 
-static bool blend_branch(Evaluator *evaluator, Blend *blend, Node *branch, const Frame *frame, const uint8_t *flags)
+static bool blend_branch(Evaluator *evaluator, Blend *blend, Node *branch, const Frame *frame,
+                         const uint8_t *flags)
 {
     if (!any_flag(flags, blend->count))
         return true;
     const Expr *expr = branch->expr;
     Vector source = { .type = expr->type, .constant = true, .values = (void *)&expr->value.wide };
-    if ((expr->kind != EXPR_CONSTANT || expr->value.is_null) && !evaluate_where(evaluator, branch, frame, flags, &source))
+    if ((expr->kind != EXPR_CONSTANT || expr->value.is_null) &&
+        !evaluate_where(evaluator, branch, frame, flags, &source))
         return false;
     blend_copy(evaluator, blend, &source, flags);
     return true;
@@ -396,8 +404,8 @@ bool evaluator_run(Evaluator *evaluator, const Batch *input, Arena *scratch, Vec
     return true;
 }
 
-bool evaluator_select(Evaluator *evaluator, const Batch *input, Arena *scratch, uint32_t *rows, uint32_t *count,
-                      Error *err)
+bool evaluator_select(Evaluator *evaluator, const Batch *input, Arena *scratch, uint32_t *rows,
+                      uint32_t *count, Error *err)
 {
     begin_batch(evaluator, input, scratch, err);
     Node *root = evaluator->roots[0];

@@ -61,13 +61,17 @@ const Expr *expr_constant(Arena *arena, Value value, Span span)
     } else if (type_storage(value.type) == STORAGE_TEXT) {
         value.text = text_keep(arena, &value.text);
     }
-    return expr_node(arena, (Expr){ .kind = EXPR_CONSTANT, .type = value.type, .span = span, .value = value });
+    return expr_node(arena,
+                     (Expr){ .kind = EXPR_CONSTANT, .type = value.type, .span = span, .value = value });
 }
 
 const Expr *expr_literal(Arena *arena, const char *text, size_t length, Span span)
 {
     Value value = { .type = TYPE(TYPE_TEXT), .text = text_copy(arena, text, length) };
-    return expr_node(arena, (Expr){ .kind = EXPR_CONSTANT, .type = value.type, .span = span, .value = value, .is_literal = true });
+    return expr_node(
+        arena,
+        (Expr){
+            .kind = EXPR_CONSTANT, .type = value.type, .span = span, .value = value, .is_literal = true });
 }
 
 const Expr *expr_integer(Arena *arena, int64_t value)

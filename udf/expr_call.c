@@ -18,7 +18,8 @@ enum {
 
 static int parsing_cost(int parameter)
 {
-    static const uint8_t preference[] = { TYPE_DOUBLE, TYPE_BIGINT, TYPE_TIMESTAMP, TYPE_DATE, TYPE_INTERVAL, TYPE_BOOL };
+    static const uint8_t preference[] = { TYPE_DOUBLE, TYPE_BIGINT,   TYPE_TIMESTAMP,
+                                          TYPE_DATE,   TYPE_INTERVAL, TYPE_BOOL };
     for (size_t i = 0; i < COUNT_OF(preference); i++)
         if (preference[i] == parameter)
             return COST_PARSED + (int)i;
@@ -81,7 +82,8 @@ static int parameter_of(const ScalarFunction *function, uint32_t arg)
     return function->args[MIN(arg, last)];
 }
 
-static int overload_cost(Arena *arena, const ScalarFunction *function, const Expr *const *args, uint32_t count)
+static int overload_cost(Arena *arena, const ScalarFunction *function, const Expr *const *args,
+                         uint32_t count)
 {
     uint32_t parameters = scalar_parameter_count(function);
     if (count + function->optional < parameters || (count > parameters && !(function->flags & FN_VARIADIC)))
@@ -137,8 +139,8 @@ static void refuse_arguments(Arena *arena, const char *name, const ScalarOverloa
     for (uint32_t i = 0; i < count; i++)
         buffer_printf(&text, "%s%s", i ? ", " : "", type_name(args[i]->type).text);
     bool is_operator = overloads->function->help.parameters == NULL;
-    error_set(err, ERR_BIND, span, "%s \"%s\" does not take (%s)", is_operator ? "operator" : "function", name,
-              buffer_string(&text));
+    error_set(err, ERR_BIND, span, "%s \"%s\" does not take (%s)", is_operator ? "operator" : "function",
+              name, buffer_string(&text));
     text.size = 0;
     for (const ScalarOverload *overload = overloads; overload; overload = overload->next)
         buffer_printf(&text, "%s%s", text.size ? "; " : "", scalar_signature(arena, overload->function));

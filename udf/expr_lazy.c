@@ -72,7 +72,9 @@ const Expr *expr_lazy_node(Arena *arena, ExprKind kind, Type type, const Expr *c
                                             : connective_args(arena, kind, args, count);
     if (kept.count == 1)
         return kept.items[0];
-    return expr_node(arena, (Expr){ .kind = kind, .type = type, .span = span, .args = kept.items, .arg_count = kept.count });
+    return expr_node(
+        arena,
+        (Expr){ .kind = kind, .type = type, .span = span, .args = kept.items, .arg_count = kept.count });
 }
 
 /* x = 1 OR x = 2 OR ... is x IN (1, 2, ...). */
@@ -94,7 +96,8 @@ static const Expr *equalities_as_set(Arena *arena, const Expr *any, Error *err)
 
 static bool make_condition(Arena *arena, const Expr **expr, Span span, Error *err)
 {
-    *expr = expr_cast(arena, *expr, TYPE(TYPE_BOOL), CAST_STRICT, (*expr)->span.source ? (*expr)->span : span, err);
+    *expr = expr_cast(arena, *expr, TYPE(TYPE_BOOL), CAST_STRICT, (*expr)->span.source ? (*expr)->span : span,
+                      err);
     return *expr != NULL;
 }
 

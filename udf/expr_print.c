@@ -83,7 +83,8 @@ static Precedence precedence_of(const Expr *expr)
 
 static void print_constant(Buffer *out, const Value *value)
 {
-    if (value->is_null || type_is_number(value->type) || value->type.id == TYPE_BOOL || value->type.id == TYPE_LIST) {
+    if (value->is_null || type_is_number(value->type) || value->type.id == TYPE_BOOL ||
+        value->type.id == TYPE_LIST) {
         format_value(out, value);
         return;
     }
@@ -101,7 +102,8 @@ static void print_constant(Buffer *out, const Value *value)
     buffer_free(&text);
 }
 
-static void print_list(Printer *printer, const Expr *expr, uint32_t first, const char *separator, Precedence context)
+static void print_list(Printer *printer, const Expr *expr, uint32_t first, const char *separator,
+                       Precedence context)
 {
     for (uint32_t i = first; i < expr->arg_count; i++) {
         if (i > first)

@@ -45,8 +45,8 @@ const Expr *expr_spelled_number(Arena *arena, const Expr *text)
     bool past_point = false, plain = true;
     for (size_t i = 0; i < bytes.size; i++) {
         char c = bytes.data[i];
-        digits += is_ascii_digit(c);
-        places += is_ascii_digit(c) && past_point;
+        digits += is_digit(c);
+        places += is_digit(c) && past_point;
         past_point |= c == '.';
         plain &= !is_ascii_letter(c);
     }
@@ -131,20 +131,22 @@ bool type_common(Type a, Type b, Type *common)
 }
 
 /* The common type of those of `exprs` that are not text, or of all of them. */
-static bool exprs_meet(const Expr **exprs, uint32_t count, Purpose purpose, bool with_text, Span span, Type *common,
-                       Error *err)
+static bool exprs_meet(const Expr **exprs, uint32_t count, Purpose purpose, bool with_text, Span span,
+                       Type *common, Error *err)
 {
     bool has_decimal = false, has_text = false;
     for (uint32_t i = 0; i < count; i++)
         has_decimal |= exprs[i]->type.id == TYPE_DECIMAL;
     *common = TYPE(TYPE_NULL);
     for (uint32_t i = 0; i < count; i++) {
-        Type type = has_decimal && type_is_exact(exprs[i]->type) ? expr_decimal_type(exprs[i]) : exprs[i]->type;
+        Type type =
+            has_decimal && type_is_exact(exprs[i]->type) ? expr_decimal_type(exprs[i]) : exprs[i]->type;
         Type before = *common;
         has_text |= type.id == TYPE_TEXT;
         if (type.id != TYPE_TEXT && !types_meet(before, type, purpose, common))
-            return error_set(err, ERR_BIND, span, "cannot %s %s with %s", purpose == PURPOSE_COMPARE ? "compare" : "mix",
-                             type_name(before).text, type_name(exprs[i]->type).text);
+            return error_set(err, ERR_BIND, span, "cannot %s %s with %s",
+                             purpose == PURPOSE_COMPARE ? "compare" : "mix", type_name(before).text,
+                             type_name(exprs[i]->type).text);
     }
     return !(with_text && has_text) || types_meet(*common, TYPE(TYPE_TEXT), purpose, common);
 }

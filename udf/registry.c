@@ -123,27 +123,34 @@ const char *scalar_signature(Arena *arena, const ScalarFunction *function)
     const char *name = function->name;
     if (!is_ascii_letter(name[0]) && !function->help.parameters && count && count <= 2) {
         TypeName last = parameter_name(function->args[count - 1]);
-        return count == 1 ? arena_printf(arena, "%s%s", name, last.text)
-                          : arena_printf(arena, "%s %s %s", parameter_name(function->args[0]).text, name, last.text);
+        return count == 1
+                   ? arena_printf(arena, "%s%s", name, last.text)
+                   : arena_printf(arena, "%s %s %s", parameter_name(function->args[0]).text, name, last.text);
     }
     const char *text = arena_printf(arena, "%s(", name);
     const char *labels = function->help.parameters ? function->help.parameters : "";
     for (uint32_t i = 0; i < count; i++) {
         int length = (int)strcspn(labels, ",");
-        text = arena_printf(arena, "%s%s%s%.*s%s%s", text, i + function->optional == count ? "[" : "", i ? ", " : "",
-                            length, labels, length ? " " : "", parameter_name(function->args[i]).text);
+        text = arena_printf(arena, "%s%s%s%.*s%s%s", text, i + function->optional == count ? "[" : "",
+                            i ? ", " : "", length, labels, length ? " " : "",
+                            parameter_name(function->args[i]).text);
         labels += length;
         labels += strspn(labels, ", ");
     }
-    return arena_printf(arena, "%s%s%s)", text, function->flags & FN_VARIADIC ? ", ..." : "", function->optional ? "]" : "");
+    return arena_printf(arena, "%s%s%s)", text, function->flags & FN_VARIADIC ? ", ..." : "",
+                        function->optional ? "]" : "");
 }
 
 static void entry_help(Arena *arena, const Entry *entry, FunctionHelpList *list)
 {
     for (const ScalarOverload *overload = entry->overloads; overload; overload = overload->next) {
         const ScalarFunction *function = overload->function;
-        FunctionHelp help = { FUNCTION_SCALAR, entry->name, scalar_signature(arena, function), function->help.summary,
-                              function->help.example, function->help.example_result };
+        FunctionHelp help = { FUNCTION_SCALAR,
+                              entry->name,
+                              scalar_signature(arena, function),
+                              function->help.summary,
+                              function->help.example,
+                              function->help.example_result };
         bool is_alias = strcmp(entry->name, function->name) != 0;
         if (is_alias)
             help.summary = arena_printf(arena, "Another name for %s.", function->name);

@@ -9,21 +9,34 @@
 
 #define QUOTED_CHARACTERS 80
 
-ScalarBinding binding_new(Arena *arena, const ScalarFunction *function, const Expr *const *args, uint32_t count,
-                          Span span, Error *err)
+ScalarBinding binding_new(Arena *arena, const ScalarFunction *function, const Expr *const *args,
+                          uint32_t count, Span span, Error *err)
 {
     const Expr **copy = ARENA_RAW(arena, const Expr *, count);
     for (uint32_t i = 0; i < count; i++)
         copy[i] = args[i];
-    return (ScalarBinding){ .arena = arena, .function = function, .args = copy, .arg_count = count, .span = span,
-        .err = err, .flags = function->flags, .run = function->run };
+    return (ScalarBinding){ .arena = arena,
+                            .function = function,
+                            .args = copy,
+                            .arg_count = count,
+                            .span = span,
+                            .err = err,
+                            .flags = function->flags,
+                            .run = function->run };
 }
 
 const Expr *expr_from_binding(const ScalarBinding *binding)
 {
-    Expr node = { .kind = EXPR_CALL, .type = binding->result, .span = binding->span, .function = binding->function,
-        .bound = binding->bound, .arg_count = binding->arg_count, .args = binding->args,
-        .absorbed = binding->absorbed, .flags = binding->flags, .run = binding->run };
+    Expr node = { .kind = EXPR_CALL,
+                  .type = binding->result,
+                  .span = binding->span,
+                  .function = binding->function,
+                  .bound = binding->bound,
+                  .arg_count = binding->arg_count,
+                  .args = binding->args,
+                  .absorbed = binding->absorbed,
+                  .flags = binding->flags,
+                  .run = binding->run };
     return expr_within_depth(expr_fold_call(binding->arena, expr_node(binding->arena, node)), binding->err);
 }
 
@@ -46,7 +59,8 @@ bool binding_call(ScalarBinding *binding, const char *name, const Expr *const *a
     for (uint32_t i = 0; i < count; i++)
         if (!args[i])
             return false;
-    return binding_replace(binding, expr_call(binding->arena, name, args, count, binding->span, binding->err));
+    return binding_replace(binding,
+                           expr_call(binding->arena, name, args, count, binding->span, binding->err));
 }
 
 const Value *binding_constant(const ScalarBinding *binding, uint32_t arg)
@@ -56,7 +70,8 @@ const Value *binding_constant(const ScalarBinding *binding, uint32_t arg)
     return binding->args[arg]->value.is_null ? NULL : &binding->args[arg]->value;
 }
 
-PRINTF_LIKE(4, 0) static void fail(Error *err, ErrorKind kind, Span span, const char *format, va_list arguments)
+PRINTF_LIKE(4, 0)
+static void fail(Error *err, ErrorKind kind, Span span, const char *format, va_list arguments)
 {
     char message[sizeof err->message];
     vsnprintf(message, sizeof message, format, arguments);
@@ -88,7 +103,8 @@ const char *value_quoted(Arena *arena, const Value *value)
     Bytes whole = { buffer_string(&text), text.size };
     size_t shown = utf8_skip(whole, QUOTED_CHARACTERS);
     const char *quote = value->type.id == TYPE_TEXT && !value->is_null ? "'" : "";
-    const char *quoted = arena_printf(arena, "%s%.*s%s%s", quote, (int)shown, whole.data, shown < whole.size ? "..." : "", quote);
+    const char *quoted = arena_printf(arena, "%s%.*s%s%s", quote, (int)shown, whole.data,
+                                      shown < whole.size ? "..." : "", quote);
     buffer_free(&text);
     return quoted;
 }
@@ -108,7 +124,8 @@ void call_set_null(ScalarCall *call, uint32_t row)
 bool call_check_length(ScalarCall *call, Int128 bytes)
 {
     return bytes <= (Int128)MAX_RECORD_BYTES ||
-           call_fail(call, "the result of %s would be longer than %zu MiB", call->function->name, MAX_RECORD_BYTES / MIB);
+           call_fail(call, "the result of %s would be longer than %zu MiB", call->function->name,
+                     MAX_RECORD_BYTES / MIB);
 }
 
 bool run_writer(ScalarCall *call)
@@ -121,7 +138,8 @@ bool run_writer(ScalarCall *call)
         out.size = 0;
         ok = call->function->write(call, i, &out) && call_check_length(call, out.size);
         bool is_short = out.size <= TEXT_INLINE_MAX || !ok;
-        results[i] = is_short ? text_view(out.data, ok ? out.size : 0) : text_copy(call->arena, out.data, out.size);
+        results[i] =
+            is_short ? text_view(out.data, ok ? out.size : 0) : text_copy(call->arena, out.data, out.size);
     }
     buffer_free(&out);
     return ok;
@@ -147,7 +165,8 @@ static bool run_rows(const Expr *expr, ScalarCall *call, const Vector *args, uin
 }
 
 /* Gathers the rows without a NULL, runs on those, and spreads the results out again. */
-static bool run_around_nulls(const Expr *expr, ScalarCall *call, const Vector *args, uint32_t count, const uint8_t *nulls)
+static bool run_around_nulls(const Expr *expr, ScalarCall *call, const Vector *args, uint32_t count,
+                             const uint8_t *nulls)
 {
     uint8_t *present = ARENA_RAW(call->arena, uint8_t, count);
     for (uint32_t i = 0; i < count; i++)
@@ -164,8 +183,9 @@ static bool run_around_nulls(const Expr *expr, ScalarCall *call, const Vector *a
     if (kept == count)
         return run_rows(expr, call, dense, count);
 
-    Vector result = { .type = expr->type, .values = arena_zalloc(call->arena, count * type_width(expr->type)),
-        .nulls = arena_copy(call->arena, nulls, count) };
+    Vector result = { .type = expr->type,
+                      .values = arena_zalloc(call->arena, count * type_width(expr->type)),
+                      .nulls = arena_copy(call->arena, nulls, count) };
     if (kept) {
         if (!run_rows(expr, call, dense, kept))
             return false;
@@ -192,8 +212,13 @@ static bool run_with_null_rule(const Expr *expr, ScalarCall *call, const Vector 
 bool scalar_apply(const Expr *expr, const Vector *args, uint32_t count, Arena *arena, void **state,
                   Vector *result, Error *err)
 {
-    ScalarCall call = { .function = expr->function, .bound = expr->bound, .span = expr->span,
-        .arg_count = expr->arg_count - expr->absorbed, .arena = arena, .state = state, .err = err };
+    ScalarCall call = { .function = expr->function,
+                        .bound = expr->bound,
+                        .span = expr->span,
+                        .arg_count = expr->arg_count - expr->absorbed,
+                        .arena = arena,
+                        .state = state,
+                        .err = err };
     /* A file's name and a partition's columns are the same in every row: compute one. */
     bool repeats = count > 1 && !(expr->flags & FN_VOLATILE);
     for (uint32_t i = 0; i < call.arg_count; i++)

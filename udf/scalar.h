@@ -95,8 +95,8 @@ uint32_t scalar_parameter_count(const ScalarFunction *function);
 /* As in "substring(text TEXT, start BIGINT [, length BIGINT])". */
 const char *scalar_signature(Arena *arena, const ScalarFunction *function);
 
-ScalarBinding binding_new(Arena *arena, const ScalarFunction *function, const Expr *const *args, uint32_t count,
-                          Span span, Error *err);
+ScalarBinding binding_new(Arena *arena, const ScalarFunction *function, const Expr *const *args,
+                          uint32_t count, Span span, Error *err);
 /* The node for a bound call, or its value if that is known already. NULL if it nests too deeply. */
 const Expr *expr_from_binding(const ScalarBinding *binding);
 /* Runs the call `expr` under its NULL rule. `args` leaves out the absorbed ones. */

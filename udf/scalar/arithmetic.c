@@ -1,7 +1,8 @@
 /* udf/scalar/arithmetic.c: + - * / // % on numbers. Exact results are right or an error, never wrapped.
  *
- * A DECIMAL result gets as many digits as its operands can produce, up to 38, so it needs no check while it fits
- * 64 bits. Kernels run without branches and note an overflow as they go; only then is the row looked for. */
+ * A DECIMAL result gets as many digits as its operands can produce, up to 38, so it needs no check while it
+ * fits 64 bits. Kernels run without branches and note an overflow as they go; only then is the row looked
+ * for. */
 #include <math.h>
 
 #include "base/simd.h"
@@ -20,8 +21,9 @@ static bool overflow(ScalarCall *call, uint32_t row)
 {
     call_fail(call, "%s %s %s is out of range for %s", call_quoted(call, 0, row), call->function->name,
               call_quoted(call, 1, row), type_name(call->result.type).text);
-    return error_hint(call->err, call->result.type.id == TYPE_BIGINT ? "Cast an operand to DECIMAL(38,0) or DOUBLE."
-                                                                     : "Cast an operand to DOUBLE.");
+    return error_hint(call->err, call->result.type.id == TYPE_BIGINT
+                                     ? "Cast an operand to DECIMAL(38,0) or DOUBLE."
+                                     : "Cast an operand to DOUBLE.");
 }
 
 /* False on overflow. */
@@ -64,7 +66,8 @@ static bool run_exact(ScalarCall *call)
 
 /* False if a row overflowed, or for a product, might have. */
 SIMD_KERNEL(bool, combine_narrow,
-            (Operation operation, const uint64_t *a, const uint64_t *b, uint64_t *restrict results, uint32_t count),
+            (Operation operation, const uint64_t *a, const uint64_t *b, uint64_t *restrict results,
+             uint32_t count),
             (operation, a, b, results, count))
 {
     uint64_t signs = 0, a_bits = 0, b_bits = 0;
@@ -194,7 +197,8 @@ static bool align_scales(ScalarBinding *binding, unsigned carry_digits)
     for (uint32_t i = 0; i < 2; i++) {
         unsigned precision = types[i].precision + scale - types[i].scale;
         most = MAX(most, precision);
-        if (types[i].scale < scale && !binding_cast(binding, i, type_decimal(MIN(precision, DECIMAL_MAX_DIGITS), scale)))
+        if (types[i].scale < scale &&
+            !binding_cast(binding, i, type_decimal(MIN(precision, DECIMAL_MAX_DIGITS), scale)))
             return false;
     }
     set_decimal_result(binding, most + carry_digits, scale);
@@ -216,7 +220,9 @@ static bool bind_decimal_product(ScalarBinding *binding)
         return bind_as_doubles(binding);
     set_decimal_result(binding, a.precision + b.precision, a.scale + b.scale);
     bool wide_operand = type_is_wide(binding->args[0]->type) || type_is_wide(binding->args[1]->type);
-    binding->run = wide_operand ? run_exact : type_is_wide(binding->result) ? run_widening_product : run_narrow;
+    binding->run = wide_operand                    ? run_exact
+                   : type_is_wide(binding->result) ? run_widening_product
+                                                   : run_narrow;
     return true;
 }
 
@@ -246,7 +252,8 @@ static bool run_exact_sign_change(ScalarCall *call)
     for (uint32_t i = 0, count = call->count; i < count; i++) {
         Int128 value = exact_at(&source, i);
         if (UNLIKELY(is_integer && value == INT64_MIN))
-            return call_fail(call, "%s(%s) is out of range for BIGINT", call->function->name, call_quoted(call, 0, i));
+            return call_fail(call, "%s(%s) is out of range for BIGINT", call->function->name,
+                             call_quoted(call, 0, i));
         Uint128 flip = always ? ~(Uint128)0 : (Uint128)(value >> 127);
         exact_store(&result, i, (Int128)(((Uint128)value ^ flip) - flip));
     }

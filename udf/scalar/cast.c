@@ -1,7 +1,7 @@
 /* udf/scalar/cast.c: conversions between types.
  *
- * choose_conversion() says which kernel a pair of types takes and whether it can fail. A kernel passes each value
- * that it cannot convert to refuse(), which is an error or a NULL as the CastMode says. */
+ * choose_conversion() says which kernel a pair of types takes and whether it can fail. A kernel passes each
+ * value that it cannot convert to refuse(), which is an error or a NULL as the CastMode says. */
 #include <math.h>
 
 #include "base/calendar.h"
@@ -32,7 +32,9 @@ static NO_INLINE bool refuse(ScalarCall *call, uint32_t row)
         call_set_null(call, row);
         return true;
     }
-    const char *target = mode_of(call) == CAST_ORDER ? "a number" : arena_strdup(call->arena, type_name(call->result.type).text);
+    const char *target = mode_of(call) == CAST_ORDER
+                             ? "a number"
+                             : arena_strdup(call->arena, type_name(call->result.type).text);
     call_fail(call, "cannot convert %s to %s", call_quoted(call, 0, row), target);
     if (call->args[0].type.id == TYPE_TEXT)
         return error_hint(call->err, "TRY_CAST gives NULL for a value that does not convert.");
@@ -194,7 +196,8 @@ static bool cast_double_to_decimal(ScalarCall *call)
             fits = fits_digits(value, type.precision);
         } else { /* The product has digits that the double never had. */
             char digits[FORMAT_ROOM];
-            fits = parse_decimal(digits, (size_t)(format_double(digits, values[i]) - digits), type, &value, &rounded);
+            fits = parse_decimal(digits, (size_t)(format_double(digits, values[i]) - digits), type, &value,
+                                 &rounded);
         }
         exact_store(&call->result, i, value);
         if (!fits && !refuse(call, i))
@@ -266,7 +269,8 @@ static bool read_decimal(ScalarCall *call, uint32_t row, Bytes text)
     bool rounded, only_ordered = mode_of(call) == CAST_ORDER;
     if (parse_decimal(text.data, text.size, call->result.type, &value, &rounded)) {
         /* What lost digits must not equal a value with fewer places, which ends in a zero here. */
-        exact_store(&call->result, row, value + (only_ordered && rounded && value % 10 == 0 ? 1 - 2 * (text.data[0] == '-') : 0));
+        exact_store(&call->result, row,
+                    value + (only_ordered && rounded && value % 10 == 0 ? 1 - 2 * (text.data[0] == '-') : 0));
         return true;
     }
     double real;
@@ -373,7 +377,8 @@ static Conversion choose_conversion(Type from, Type to, CastMode mode)
     if (type_is_exact(from) && to.id == TYPE_DOUBLE)
         return (Conversion){ cast_exact_to_double, FN_CHEAP };
     if (from.id == TYPE_DOUBLE && type_is_exact(to))
-        return (Conversion){ to.id == TYPE_BIGINT ? cast_double_to_integer : cast_double_to_decimal, FN_CAN_FAIL };
+        return (Conversion){ to.id == TYPE_BIGINT ? cast_double_to_integer : cast_double_to_decimal,
+                             FN_CAN_FAIL };
     if (from.id == TYPE_DATE && to.id == TYPE_TIMESTAMP)
         return (Conversion){ cast_date_to_timestamp, FN_CHEAP };
     if (from.id == TYPE_TIMESTAMP && to.id == TYPE_DATE)
@@ -411,7 +416,8 @@ const Expr *expr_cast(Arena *arena, const Expr *expr, Type type, CastMode mode, 
         return NULL;
     Conversion conversion = choose_conversion(expr->type, type, mode);
     if (!conversion.run) {
-        error_set(err, ERR_BIND, span, "cannot convert %s to %s", type_name(expr->type).text, type_name(type).text);
+        error_set(err, ERR_BIND, span, "cannot convert %s to %s", type_name(expr->type).text,
+                  type_name(type).text);
         return NULL;
     }
     /* Casts that cannot fail are one and the same, whatever mode was asked for. */

@@ -33,7 +33,8 @@ int32_t utf8_decode(Bytes bytes, size_t *at)
 {
     const uint8_t *start = (const uint8_t *)bytes.data + *at;
     int32_t code_point = start[0];
-    ptrdiff_t length = code_point < 0x80 ? 1 : utf8proc_iterate(start, (ptrdiff_t)(bytes.size - *at), &code_point);
+    ptrdiff_t length =
+        code_point < 0x80 ? 1 : utf8proc_iterate(start, (ptrdiff_t)(bytes.size - *at), &code_point);
     *at += (size_t)MAX(length, 1);
     return length > 0 ? code_point : REPLACEMENT_CHARACTER;
 }
@@ -49,7 +50,8 @@ bool utf8_is_valid(Bytes bytes)
     for (size_t at = 0; at < bytes.size;) {
         const uint8_t *start = (const uint8_t *)bytes.data + at;
         int32_t code_point;
-        ptrdiff_t length = *start < 0x80 ? 1 : utf8proc_iterate(start, (ptrdiff_t)(bytes.size - at), &code_point);
+        ptrdiff_t length =
+            *start < 0x80 ? 1 : utf8proc_iterate(start, (ptrdiff_t)(bytes.size - at), &code_point);
         if (length <= 0)
             return false;
         at += (size_t)length;
@@ -60,7 +62,8 @@ bool utf8_is_valid(Bytes bytes)
 /* Flips the case of those of eight ASCII bytes that lie between `first` and `first` + 25. */
 static uint64_t flip_letters(uint64_t word, uint8_t first)
 {
-    uint64_t from_first = word + EACH_BYTE * (0x80U - first), past_last = word + EACH_BYTE * (0x80U - first - 26);
+    uint64_t from_first = word + EACH_BYTE * (0x80U - first),
+             past_last = word + EACH_BYTE * (0x80U - first - 26);
     return word ^ (from_first & ~past_last & HIGH_BITS) >> 2;
 }
 
@@ -71,7 +74,8 @@ static Text unicode_to_case(Arena *arena, Bytes bytes, bool upper)
     size_t size = 0;
     for (size_t at = 0; at < bytes.size;) {
         int32_t code_point = utf8_decode(bytes, &at);
-        size += (size_t)utf8proc_encode_char(upper ? utf8proc_toupper(code_point) : utf8proc_tolower(code_point), out + size);
+        size += (size_t)utf8proc_encode_char(
+            upper ? utf8proc_toupper(code_point) : utf8proc_tolower(code_point), out + size);
     }
     return text_view((const char *)out, size);
 }
@@ -82,7 +86,8 @@ Text text_to_case(Arena *arena, const Text *text, bool upper)
         return unicode_to_case(arena, bytes_of(text), upper);
     uint8_t first = upper ? 'a' : 'A';
     if (!text_is_long(text)) /* The length in the last byte is no letter. */
-        return (Text){ .words = { flip_letters(text->words[0], first), flip_letters(text->words[1], first) } };
+        return (
+            Text){ .words = { flip_letters(text->words[0], first), flip_letters(text->words[1], first) } };
     char *out = arena_bytes(arena, text->long_length);
     for (size_t at = 0; at < text->long_length; at += 8)
         store_word(out + at, flip_letters(load_word(text->pointer + at), first));

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/digits.h"
 #include "base/text.h"
 
 #if defined(__x86_64__)
@@ -39,11 +40,6 @@ static inline bool bytes_start_with(Bytes bytes, Bytes prefix)
     return bytes.size >= prefix.size && memcmp(bytes.data, prefix.data, prefix.size) == 0;
 }
 
-static inline bool is_ascii_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 static inline char ascii_lower(char c)
 {
     return (char)(c >= 'A' && c <= 'Z' ? c | 0x20 : c);
@@ -62,7 +58,7 @@ static inline bool is_ascii_blank(char c)
 /* 0 to 15, or -1. */
 static inline int hex_digit_value(char c)
 {
-    if (is_ascii_digit(c))
+    if (is_digit(c))
         return c - '0';
     return ascii_lower(c) >= 'a' && ascii_lower(c) <= 'f' ? ascii_lower(c) - 'a' + 10 : -1;
 }
@@ -118,7 +114,8 @@ static inline size_t text_characters(const Text *text)
 static inline uint32_t match_sixteen(const char *bytes, char wanted)
 {
 #if defined(__x86_64__)
-    return (uint32_t)_mm_movemask_epi8(_mm_cmpeq_epi8(_mm_loadu_si128((const __m128i *)bytes), _mm_set1_epi8(wanted)));
+    return (uint32_t)_mm_movemask_epi8(
+        _mm_cmpeq_epi8(_mm_loadu_si128((const __m128i *)bytes), _mm_set1_epi8(wanted)));
 #else
     uint32_t mask = 0;
     for (unsigned half = 0; half < 16; half += 8) {

@@ -12,7 +12,8 @@ static ALWAYS_INLINE uint8_t holds(unsigned outcomes, bool less, bool equal)
 }
 
 SIMD_KERNEL(void, compare_integers,
-            (unsigned outcomes, const int64_t *a, const int64_t *b, bool constant, uint32_t count, uint8_t *restrict results),
+            (unsigned outcomes, const int64_t *a, const int64_t *b, bool constant, uint32_t count,
+             uint8_t *restrict results),
             (outcomes, a, b, constant, count, results))
 {
     if (!constant) {
@@ -27,7 +28,8 @@ SIMD_KERNEL(void, compare_integers,
         memset(results, outside, count);
         return;
     }
-    uint64_t low = (uint64_t)(inside & IF_LESS ? INT64_MIN : b[0]), span = (uint64_t)b[0] - !(inside & IF_EQUAL) - low;
+    uint64_t low = (uint64_t)(inside & IF_LESS ? INT64_MIN : b[0]),
+             span = (uint64_t)b[0] - !(inside & IF_EQUAL) - low;
     for (uint32_t i = 0; i < count; i++)
         results[i] = ((uint64_t)a[i] - low <= span) ^ outside;
 }
@@ -43,14 +45,16 @@ SIMD_KERNEL(void, compare_doubles,
 }
 
 SIMD_KERNEL(void, equal_to_short_text,
-            (const Text *texts, uint64_t first, uint64_t second, uint8_t negated, uint32_t count, uint8_t *restrict results),
+            (const Text *texts, uint64_t first, uint64_t second, uint8_t negated, uint32_t count,
+             uint8_t *restrict results),
             (texts, first, second, negated, count, results))
 {
     for (uint32_t i = 0; i < count; i++)
         results[i] = (((texts[i].words[0] ^ first) | (texts[i].words[1] ^ second)) == 0) ^ negated;
 }
 
-static void compare_texts(unsigned outcomes, const Text *a, const Text *b, size_t step, uint32_t count, uint8_t *results)
+static void compare_texts(unsigned outcomes, const Text *a, const Text *b, size_t step, uint32_t count,
+                          uint8_t *results)
 {
     uint8_t negated = outcomes == (IF_LESS | IF_GREATER);
     if (outcomes != IF_EQUAL && !negated) {
@@ -64,7 +68,8 @@ static void compare_texts(unsigned outcomes, const Text *a, const Text *b, size_
     }
 }
 
-static void compare_any(unsigned outcomes, const Vector *left, const Vector *right, uint32_t count, uint8_t *results)
+static void compare_any(unsigned outcomes, const Vector *left, const Vector *right, uint32_t count,
+                        uint8_t *results)
 {
     for (uint32_t i = 0; i < count; i++) {
         uint32_t other = right->constant ? 0 : i;
@@ -74,7 +79,8 @@ static void compare_any(unsigned outcomes, const Vector *left, const Vector *rig
     }
 }
 
-void compare_vectors(unsigned outcomes, const Vector *left, const Vector *right, uint32_t count, uint8_t *results)
+void compare_vectors(unsigned outcomes, const Vector *left, const Vector *right, uint32_t count,
+                     uint8_t *results)
 {
     Storage storage = type_storage(left->type);
     size_t step = !right->constant;
@@ -98,7 +104,8 @@ void compare_vectors(unsigned outcomes, const Vector *left, const Vector *right,
 
 static bool run_comparison(ScalarCall *call)
 {
-    compare_vectors((unsigned)call->function->variant, &call->args[0], &call->args[1], call->count, call->result.values);
+    compare_vectors((unsigned)call->function->variant, &call->args[0], &call->args[1], call->count,
+                    call->result.values);
     return true;
 }
 
@@ -123,7 +130,8 @@ static bool bind_comparison(ScalarBinding *binding)
     return true;
 }
 
-static ALWAYS_INLINE void replace_flagged(char *target, const char *source, size_t width, const uint8_t *flags, uint32_t count)
+static ALWAYS_INLINE void replace_flagged(char *target, const char *source, size_t width,
+                                          const uint8_t *flags, uint32_t count)
 {
     for (size_t i = 0; i < count; i++)
         memmove(target + i * width, (flags[i] ? source : target) + i * width, width);

@@ -7,4 +7,5 @@
 enum { IF_LESS = 1, IF_EQUAL = 2, IF_GREATER = 4 };
 
 /* Of a constant `right`, only the first row is read. Results for NULL rows mean nothing. */
-void compare_vectors(unsigned outcomes, const Vector *left, const Vector *right, uint32_t count, uint8_t *results);
+void compare_vectors(unsigned outcomes, const Vector *left, const Vector *right, uint32_t count,
+                     uint8_t *results);

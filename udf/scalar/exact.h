@@ -1,4 +1,5 @@
-/* udf/scalar/exact.h: exact numbers as 128-bit integers, whichever way they are stored. A BIGINT has scale 0. */
+/* udf/scalar/exact.h: exact numbers as 128-bit integers, whichever way they are stored. A BIGINT has scale 0.
+ */
 #pragma once
 
 #include "base/convert.h"
@@ -10,7 +11,8 @@ static inline bool type_is_wide(Type type)
 
 static inline Int128 exact_at(const Vector *vector, uint32_t row)
 {
-    return type_is_wide(vector->type) ? ((const Int128 *)vector->values)[row] : ((const int64_t *)vector->values)[row];
+    return type_is_wide(vector->type) ? ((const Int128 *)vector->values)[row]
+                                      : ((const int64_t *)vector->values)[row];
 }
 
 static inline void exact_store(Vector *vector, uint32_t row, Int128 value)
@@ -41,7 +43,8 @@ typedef enum Rounding { ROUND_HALF_AWAY, ROUND_HALF_EVEN, ROUND_TO_ZERO, ROUND_D
 /* `divisor` is positive. */
 static inline Int128 divide_rounding(Int128 value, Int128 divisor, Rounding rounding)
 {
-    Int128 quotient = fits_int64(value) && fits_int64(divisor) ? (int64_t)value / (int64_t)divisor : value / divisor;
+    Int128 quotient =
+        fits_int64(value) && fits_int64(divisor) ? (int64_t)value / (int64_t)divisor : value / divisor;
     Int128 rest = value - quotient * divisor, size = rest < 0 ? -rest : rest;
     int away = rest < 0 ? -1 : 1;
     switch (rounding) {

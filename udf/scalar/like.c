@@ -1,8 +1,10 @@
 /* udf/scalar/like.c: LIKE and ILIKE.
  *
- * A pattern is a row of pieces, each some literal bytes after some `_` and perhaps a `%`. What lies between two
- * `%` has a fixed number of characters, so its earliest match is always the best one and nothing is ever retried
- * from further back. A constant pattern with one literal becomes contains, starts_with, ends_with or =. */
+ * A pattern is a row of pieces, each some literal bytes after some `_` and perhaps a `%`. What lies between
+ * two
+ * `%` has a fixed number of characters, so its earliest match is always the best one and nothing is ever
+ * retried from further back. A constant pattern with one literal becomes contains, starts_with, ends_with or
+ * =. */
 #include "udf/scalar/characters.h"
 #include "udf/scalar/families.h"
 
@@ -129,7 +131,8 @@ static bool bind_like(ScalarBinding *binding)
     if (!text || (binding->flags & FN_CAN_FAIL))
         return true;
     Pattern *pattern = ARENA_NEW(binding->arena, Pattern, 1);
-    const char *fault = compile_pattern(binding->arena, bytes_of(&text->text), escape ? bytes_of(&escape->text) : (Bytes){ "", 0 }, pattern);
+    const char *fault = compile_pattern(binding->arena, bytes_of(&text->text),
+                                        escape ? bytes_of(&escape->text) : (Bytes){ "", 0 }, pattern);
     if (fault)
         return binding_fail(binding, "%s", fault);
     const char *simpler = simpler_function(pattern);

@@ -1,4 +1,5 @@
-/* udf/scalar/logic.c: NOT, the tests for NULL, and the functions that choose between values or raise errors. */
+/* udf/scalar/logic.c: NOT, the tests for NULL, and the functions that choose between values or raise errors.
+ */
 #include "udf/scalar/characters.h"
 #include "udf/scalar/families.h"
 
@@ -26,13 +27,15 @@ static bool run_null_test(ScalarCall *call)
 
 static bool bind_lazy(ScalarBinding *binding)
 {
-    return binding_replace(binding, expr_lazy(binding->arena, (ExprKind)binding->function->variant, binding->args,
-                                              binding->arg_count, binding->span, binding->err));
+    return binding_replace(binding,
+                           expr_lazy(binding->arena, (ExprKind)binding->function->variant, binding->args,
+                                     binding->arg_count, binding->span, binding->err));
 }
 
 static bool bind_nvl2(ScalarBinding *binding)
 {
-    binding->args[0] = expr_unary(binding->arena, "is_not_null", binding->args[0], binding->span, binding->err);
+    binding->args[0] =
+        expr_unary(binding->arena, "is_not_null", binding->args[0], binding->span, binding->err);
     return binding_call(binding, "if", binding->args, 3);
 }
 
@@ -53,7 +56,8 @@ static bool run_error(ScalarCall *call)
 static bool bind_typeof(ScalarBinding *binding)
 {
     TypeName name = type_name(binding->args[0]->type);
-    Value value = { .type = TYPE(TYPE_TEXT), .text = text_copy(binding->arena, name.text, strlen(name.text)) };
+    Value value = { .type = TYPE(TYPE_TEXT),
+                    .text = text_copy(binding->arena, name.text, strlen(name.text)) };
     return binding_replace(binding, expr_constant(binding->arena, value, binding->span));
 }
 

@@ -99,11 +99,13 @@ static bool bind_equalities(ScalarBinding *binding)
     uint32_t count = binding->arg_count - 1;
     const Expr **tests = ARENA_RAW(binding->arena, const Expr *, count);
     for (uint32_t i = 0; i < count; i++) {
-        tests[i] = expr_binary(binding->arena, "=", binding->args[0], binding->args[i + 1], binding->span, binding->err);
+        tests[i] = expr_binary(binding->arena, "=", binding->args[0], binding->args[i + 1], binding->span,
+                               binding->err);
         if (!tests[i])
             return false;
     }
-    return binding_replace(binding, expr_lazy(binding->arena, EXPR_OR, tests, count, binding->span, binding->err));
+    return binding_replace(binding,
+                           expr_lazy(binding->arena, EXPR_OR, tests, count, binding->span, binding->err));
 }
 
 static bool items_are_constant(const ScalarBinding *binding)

@@ -56,7 +56,8 @@ bool regex_read_options(Bytes letters, unsigned *options, Span span, Error *err)
         default:
             error_set(err, ERR_BIND, span, "unknown option for a regular expression: '%.*s'",
                       (int)(utf8_next(letters, i) - i), letters.data + i);
-            return error_hint(err, "The options are i (ignore case), s (dot matches a line break), l (literal) and g (every match).");
+            return error_hint(err, "The options are i (ignore case), s (dot matches a line break), l "
+                                   "(literal) and g (every match).");
         }
     }
     return true;
@@ -69,7 +70,8 @@ static pcre2_code *compile(Bytes pattern, unsigned options, Span span, Error *er
     if (options & REGEX_LITERAL)
         flags |= PCRE2_LITERAL;
     else /* \C would cut a character in two. */
-        flags |= PCRE2_DOLLAR_ENDONLY | PCRE2_NEVER_BACKSLASH_C | (options & REGEX_DOT_ALL ? PCRE2_DOTALL : 0);
+        flags |=
+            PCRE2_DOLLAR_ENDONLY | PCRE2_NEVER_BACKSLASH_C | (options & REGEX_DOT_ALL ? PCRE2_DOTALL : 0);
     int fault;
     PCRE2_SIZE offset;
     pcre2_code *code = pcre2_compile((PCRE2_SPTR)pattern.data, pattern.size, flags, &fault, &offset, NULL);
@@ -155,8 +157,9 @@ void regex_release(void *state)
 
 static int match_from(const Regex *regex, Bytes text, size_t start)
 {
-    return (regex->is_native ? pcre2_jit_match : pcre2_match)(regex->code, (PCRE2_SPTR)text.data, text.size, start,
-                                                            PCRE2_NO_UTF_CHECK, regex->match, regex->context);
+    return (regex->is_native ? pcre2_jit_match : pcre2_match)(regex->code, (PCRE2_SPTR)text.data, text.size,
+                                                              start, PCRE2_NO_UTF_CHECK, regex->match,
+                                                              regex->context);
 }
 
 static NO_INLINE int match_long_text(const Regex *regex, Bytes text, size_t start)
@@ -175,7 +178,8 @@ static NO_INLINE Search ran_away(ScalarCall *call, Matches *matches, int outcome
     Value text = { .type = TYPE(TYPE_TEXT), .text = text_of(matches->text) };
     call_fail(call, "regular expression '%.*s' backtracks too much on %s: %s", (int)utf8_skip(pattern, 100),
               pattern.data, value_quoted(call->arena, &text), (const char *)reason);
-    error_hint(call->err, "Avoid a repeat inside a repeat, as in (a+)+, or make one possessive, as in (a++)+.");
+    error_hint(call->err,
+               "Avoid a repeat inside a repeat, as in (a+)+, or make one possessive, as in (a++)+.");
     return SEARCH_FAILED;
 }
 
@@ -185,7 +189,8 @@ Search regex_next(ScalarCall *call, Matches *matches)
     Bytes text = matches->text;
     while (matches->resume <= text.size) {
         bool is_long = text.size > LEAST_STEPS / STEPS_PER_BYTE;
-        int outcome = is_long ? match_long_text(regex, text, matches->resume) : match_from(regex, text, matches->resume);
+        int outcome = is_long ? match_long_text(regex, text, matches->resume)
+                              : match_from(regex, text, matches->resume);
         if (outcome < 0)
             return outcome == PCRE2_ERROR_NOMATCH ? SEARCH_MISSED : ran_away(call, matches, outcome);
         size_t start = regex->offsets[0], end = regex->offsets[1];

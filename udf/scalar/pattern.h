@@ -1,4 +1,5 @@
-/* udf/scalar/pattern.h: compiled regular expressions. Each thread compiles its own, so matching takes no lock. */
+/* udf/scalar/pattern.h: compiled regular expressions. Each thread compiles its own, so matching takes no
+ * lock. */
 #pragma once
 
 #include "udf/scalar.h"

@@ -1,5 +1,5 @@
-/* udf/scalar/regex.c: the functions of regular expressions. Each takes the text, then the pattern, and may end
- * with a constant text of option letters. */
+/* udf/scalar/regex.c: the functions of regular expressions. Each takes the text, then the pattern, and may
+ * end with a constant text of option letters. */
 #include "base/list.h"
 #include "udf/scalar/families.h"
 #include "udf/scalar/pattern.h"
@@ -93,7 +93,9 @@ static void add_piece(Arena *arena, Pieces *pieces, Bytes piece)
 
 static Text take_pieces(Arena *arena, Pieces *pieces)
 {
-    Vector elements = { .type = TYPE(TYPE_TEXT), .values = pieces->texts.items, .nulls = pieces->nulls.items };
+    Vector elements = { .type = TYPE(TYPE_TEXT),
+                        .values = pieces->texts.items,
+                        .nulls = pieces->nulls.items };
     Text list = list_pack(arena, &elements, 0, pieces->texts.count);
     pieces->texts.count = pieces->nulls.count = 0;
     return list;
@@ -146,10 +148,10 @@ static bool append_replacement(ScalarCall *call, Buffer *out, const Matches *mat
     bool java = options_of(call) & DOLLAR_GROUPS;
     for (size_t at = 0; at < replacement.size; at++) {
         char c = replacement.data[at], next = at + 1 < replacement.size ? replacement.data[at + 1] : '\0';
-        if (c == (java ? '$' : '\\') && is_ascii_digit(next)) {
+        if (c == (java ? '$' : '\\') && is_digit(next)) {
             int64_t group = replacement.data[++at] - '0';
             /* Java takes further digits for as long as they name a group. */
-            while (java && at + 1 < replacement.size && is_ascii_digit(replacement.data[at + 1]) &&
+            while (java && at + 1 < replacement.size && is_digit(replacement.data[at + 1]) &&
                    group * 10 + replacement.data[at + 1] - '0' <= regex_group_count(matches->regex))
                 group = group * 10 + replacement.data[++at] - '0';
             if (!check_group(call, matches, group))
@@ -191,7 +193,8 @@ static bool run_replace(ScalarCall *call)
     Buffer out = { 0 };
     bool ok = true;
     for (uint32_t i = 0; ok && i < call->count; i++)
-        ok = start_row(call, i, &matches) && replace_row(call, &matches, bytes_of(&call_texts(call, 2)[i]), &out, &results[i]);
+        ok = start_row(call, i, &matches) &&
+             replace_row(call, &matches, bytes_of(&call_texts(call, 2)[i]), &out, &results[i]);
     buffer_free(&out);
     return ok;
 }
@@ -223,7 +226,7 @@ static bool write_escaped(ScalarCall *call, uint32_t row, Buffer *out)
     Bytes text = bytes_of(&call_texts(call, 0)[row]);
     for (size_t i = 0; i < text.size; i++) {
         char c = text.data[i];
-        if ((uint8_t)c < 0x80 && !is_ascii_letter(c) && !is_ascii_digit(c) && c != '_')
+        if ((uint8_t)c < 0x80 && !is_ascii_letter(c) && !is_digit(c) && c != '_')
             buffer_append_char(out, '\\');
         buffer_append_char(out, c);
     }
@@ -256,7 +259,7 @@ static bool write_glob_pattern(ScalarCall *call, uint32_t row, Buffer *out)
         } else {
             if (c == '\\' && !in_set && at + 1 < glob.size)
                 c = glob.data[++at];
-            if ((uint8_t)c < 0x80 && !is_ascii_letter(c) && !is_ascii_digit(c))
+            if ((uint8_t)c < 0x80 && !is_ascii_letter(c) && !is_digit(c))
                 buffer_append_char(out, '\\');
             buffer_append_char(out, c);
         }
@@ -267,8 +270,9 @@ static bool write_glob_pattern(ScalarCall *call, uint32_t row, Buffer *out)
 static bool bind_glob(ScalarBinding *binding)
 {
     const Expr *args[] = { binding->args[0],
-        expr_unary(binding->arena, "regexp_from_glob", binding->args[1], binding->span, binding->err),
-        expr_literal(binding->arena, "s", 1, binding->span) };
+                           expr_unary(binding->arena, "regexp_from_glob", binding->args[1], binding->span,
+                                      binding->err),
+                           expr_literal(binding->arena, "s", 1, binding->span) };
     return binding_call(binding, "regexp_full_match", args, 3);
 }
 

@@ -33,7 +33,8 @@ static bool run_affix(ScalarCall *call)
         bool fits = text.size >= affix.size;
         const char *start = text.data + (at_end && fits ? text.size - affix.size : 0);
         if (affix.size <= sizeof(uint64_t))
-            results[i] = fits & !((load_word(start) ^ load_word(affix.data)) & text_keep_masks[affix.size][0]);
+            results[i] =
+                fits & !((load_word(start) ^ load_word(affix.data)) & text_keep_masks[affix.size][0]);
         else
             results[i] = fits && memcmp(start, affix.data, affix.size) == 0;
     }
@@ -60,7 +61,9 @@ static bool run_locate(ScalarCall *call)
     for (uint32_t i = 0; i < call->count; i++) {
         Bytes text = bytes_of(&call_texts(call, 1)[i]);
         int64_t start = call->arg_count > 2 ? call_integers(call, 2)[i] : 1;
-        results[i] = start < 1 ? 0 : position_of(text, utf8_skip(text, (uint64_t)start - 1), bytes_of(&call_texts(call, 0)[i]));
+        results[i] = start < 1 ? 0
+                               : position_of(text, utf8_skip(text, (uint64_t)start - 1),
+                                             bytes_of(&call_texts(call, 0)[i]));
     }
     return true;
 }
@@ -80,7 +83,8 @@ static bool write_replace(ScalarCall *call, uint32_t row, Buffer *out)
 
 static bool write_translate(ScalarCall *call, uint32_t row, Buffer *out)
 {
-    Bytes text = bytes_of(&call_texts(call, 0)[row]), from = needle_at(call, row), to = bytes_of(&call_texts(call, 2)[row]);
+    Bytes text = bytes_of(&call_texts(call, 0)[row]), from = needle_at(call, row),
+          to = bytes_of(&call_texts(call, 2)[row]);
     for (size_t at = 0, next; at < text.size; at = next) {
         next = utf8_next(text, at);
         Bytes character = { text.data + at, next - at };

@@ -36,8 +36,9 @@ static uint32_t squeeze_by_sixteen(Bytes text, char separator, char *kept, uint3
 /* Has no branch that depends on a word's length. */
 TARGET_AVX512 static uint32_t squeeze_by_sixty_four(Bytes text, char separator, char *kept, uint32_t *ends)
 {
-    const __m512i counting = _mm512_set_epi64(0x3F3E3D3C3B3A3938, 0x3736353433323130, 0x2F2E2D2C2B2A2928, 0x2726252423222120,
-        0x1F1E1D1C1B1A1918, 0x1716151413121110, 0x0F0E0D0C0B0A0908, 0x0706050403020100);
+    const __m512i counting =
+        _mm512_set_epi64(0x3F3E3D3C3B3A3938, 0x3736353433323130, 0x2F2E2D2C2B2A2928, 0x2726252423222120,
+                         0x1F1E1D1C1B1A1918, 0x1716151413121110, 0x0F0E0D0C0B0A0908, 0x0706050403020100);
     uint32_t count = 0;
     for (size_t at = 0; at < text.size; at += 64) {
         uint64_t inside = _bzhi_u64(UINT64_MAX, (unsigned)MIN(text.size - at, 64U));
@@ -49,7 +50,8 @@ TARGET_AVX512 static uint32_t squeeze_by_sixty_four(Bytes text, char separator, 
         __m512i base = _mm512_set1_epi32((int)(at - count));
         uint32_t total = count + (uint32_t)__builtin_popcountll(found);
         do {
-            _mm512_storeu_si512(ends + count, _mm512_add_epi32(_mm512_cvtepu8_epi32(_mm512_castsi512_si128(before)), base));
+            _mm512_storeu_si512(ends + count,
+                                _mm512_add_epi32(_mm512_cvtepu8_epi32(_mm512_castsi512_si128(before)), base));
             before = _mm512_alignr_epi32(before, before, 4);
         } while ((count += 16) < total);
         count = total;
@@ -102,7 +104,8 @@ static void split_at_byte(ScalarCall *call, char separator)
     memory_free(ends);
 }
 
-/* Takes the next piece off `rest`, and says whether another follows. An empty separator cuts out characters. */
+/* Takes the next piece off `rest`, and says whether another follows. An empty separator cuts out characters.
+ */
 static ALWAYS_INLINE bool next_piece(Bytes *rest, Bytes separator, Bytes *piece)
 {
     size_t end = separator.size ? bytes_find(*rest, separator) : utf8_skip(*rest, 1);
@@ -129,7 +132,8 @@ static bool run_split(ScalarCall *call)
             more = next_piece(&rest, bytes_of(&separators[i]), &piece);
             ARRAY_PUSH(call->arena, pieces, text_of(piece));
         }
-        results[i] = list_pack(call->arena, &(Vector){ .type = TYPE(TYPE_TEXT), .values = pieces.items }, 0, pieces.count);
+        results[i] = list_pack(call->arena, &(Vector){ .type = TYPE(TYPE_TEXT), .values = pieces.items }, 0,
+                               pieces.count);
     }
     return true;
 }

@@ -9,7 +9,8 @@
 Text text_substring(const Text *text, Int128 first, Int128 end)
 {
     size_t size = text_length(text);
-    size_t from = (size_t)MIN(MAX(first, 0), (Int128)size), to = (size_t)MIN(MAX(end, (Int128)from), (Int128)size);
+    size_t from = (size_t)MIN(MAX(first, 0), (Int128)size),
+           to = (size_t)MIN(MAX(end, (Int128)from), (Int128)size);
     if (!text_is_long(text) && text_is_ascii(text))
         return text_slice(text, from, to - from);
     Bytes rest = bytes_from(bytes_of(text), utf8_skip(bytes_of(text), from));
@@ -37,7 +38,8 @@ static bool run_size(ScalarCall *call)
 static bool run_substring(ScalarCall *call)
 {
     const Text *texts = call_texts(call, 0);
-    const int64_t *starts = call_integers(call, 1), *lengths = call->arg_count > 2 ? call_integers(call, 2) : NULL;
+    const int64_t *starts = call_integers(call, 1),
+                  *lengths = call->arg_count > 2 ? call_integers(call, 2) : NULL;
     Text *results = call->result.values;
     for (uint32_t i = 0; i < call->count; i++) {
         Int128 first = starts[i] < 0 ? (Int128)text_characters(&texts[i]) + starts[i] : starts[i] - 1;
@@ -53,7 +55,8 @@ static bool run_left(ScalarCall *call)
     const int64_t *counts = call_integers(call, 1);
     Text *results = call->result.values;
     for (uint32_t i = 0; i < call->count; i++)
-        results[i] = text_substring(&texts[i], 0, counts[i] < 0 ? (Int128)text_characters(&texts[i]) + counts[i] : counts[i]);
+        results[i] = text_substring(
+            &texts[i], 0, counts[i] < 0 ? (Int128)text_characters(&texts[i]) + counts[i] : counts[i]);
     return true;
 }
 
@@ -155,7 +158,8 @@ static bool bind_concat(ScalarBinding *binding)
     bool has_list = false;
     for (uint32_t i = 0; i < binding->arg_count; i++)
         has_list |= binding->args[i]->type.id == TYPE_LIST;
-    if (has_list && binding->args[0]->type.id != TYPE_TEXT && binding->args[binding->arg_count - 1]->type.id != TYPE_TEXT)
+    if (has_list && binding->args[0]->type.id != TYPE_TEXT &&
+        binding->args[binding->arg_count - 1]->type.id != TYPE_TEXT)
         return binding_call(binding, binding->flags & FN_SEES_NULLS ? "list_concat" : "list_concat_strict",
                             binding->args, binding->arg_count);
     for (uint32_t i = 0; i < binding->arg_count; i++)
