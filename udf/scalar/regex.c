@@ -1,7 +1,7 @@
 /* udf/scalar/regex.c: the functions of regular expressions. Each takes the text, then the pattern, and may
  * end with a constant text of option letters. */
-#include "base/list.h"
 #include "udf/scalar/families.h"
+#include "udf/scalar/list_builder.h"
 #include "udf/scalar/pattern.h"
 
 /* Beside the REGEX_ options: the replacement is spelled as in Java. */
@@ -80,50 +80,33 @@ static bool run_extract(ScalarCall *call)
     return true;
 }
 
-typedef struct Pieces {
-    ARRAY(Text) texts;
-    ARRAY(uint8_t) nulls;
-} Pieces;
-
-static void add_piece(Arena *arena, Pieces *pieces, Bytes piece)
+static void add_piece(ListBuilder *pieces, Bytes piece)
 {
-    ARRAY_PUSH(arena, pieces->texts, piece.data ? text_of(piece) : (Text){ 0 });
-    ARRAY_PUSH(arena, pieces->nulls, !piece.data);
-}
-
-static Text take_pieces(Arena *arena, Pieces *pieces)
-{
-    Vector elements = { .type = TYPE(TYPE_TEXT),
-                        .values = pieces->texts.items,
-                        .nulls = pieces->nulls.items };
-    Text list = list_pack(arena, &elements, 0, pieces->texts.count);
-    pieces->texts.count = pieces->nulls.count = 0;
-    return list;
+    list_add_text(pieces, piece.data ? text_of(piece) : (Text){ 0 }, !piece.data);
 }
 
 static bool run_extract_all(ScalarCall *call)
 {
-    Text *results = call->result.values;
     Matches matches = { 0 };
-    Pieces pieces = { 0 };
+    ListBuilder pieces = list_builder(call);
     for (uint32_t i = 0; i < call->count; i++) {
         if (!start_row(call, i, &matches) || !check_group(call, &matches, group_at(call, i)))
             return false;
         Search search;
         while ((search = regex_next(call, &matches)) == SEARCH_FOUND)
-            add_piece(call->arena, &pieces, regex_group(&matches, (uint64_t)group_at(call, i)));
+            add_piece(&pieces, regex_group(&matches, (uint64_t)group_at(call, i)));
         if (search == SEARCH_FAILED)
             return false;
-        results[i] = take_pieces(call->arena, &pieces);
+        if (!list_finish(&pieces, i))
+            return false;
     }
     return true;
 }
 
 static bool run_split(ScalarCall *call)
 {
-    Text *results = call->result.values;
     Matches matches = { 0 };
-    Pieces pieces = { 0 };
+    ListBuilder pieces = list_builder(call);
     for (uint32_t i = 0; i < call->count; i++) {
         if (!start_row(call, i, &matches))
             return false;
@@ -132,13 +115,14 @@ static bool run_split(ScalarCall *call)
         while ((search = regex_next(call, &matches)) == SEARCH_FOUND) {
             if (matches.end == 0 || matches.start == matches.text.size)
                 continue; /* An empty match at either end separates nothing. */
-            add_piece(call->arena, &pieces, (Bytes){ matches.text.data + start, matches.start - start });
+            add_piece(&pieces, (Bytes){ matches.text.data + start, matches.start - start });
             start = matches.end;
         }
         if (search == SEARCH_FAILED)
             return false;
-        add_piece(call->arena, &pieces, bytes_from(matches.text, start));
-        results[i] = take_pieces(call->arena, &pieces);
+        add_piece(&pieces, bytes_from(matches.text, start));
+        if (!list_finish(&pieces, i))
+            return false;
     }
     return true;
 }

@@ -1,8 +1,8 @@
 /* udf/scalar/split.c: cutting text at a literal separator. */
-#include "base/list.h"
 #include "base/simd.h"
 #include "udf/scalar/characters.h"
 #include "udf/scalar/families.h"
+#include "udf/scalar/list_builder.h"
 
 #if defined(__x86_64__)
 #include <immintrin.h>
@@ -123,17 +123,15 @@ static bool run_split(ScalarCall *call)
         split_at_byte(call, separators->bytes[0]);
         return true;
     }
-    Text *results = call->result.values;
-    ARRAY(Text) pieces = { 0 };
+    ListBuilder pieces = list_builder(call);
     for (uint32_t i = 0; i < call->count; i++) {
         Bytes rest = bytes_of(&call_texts(call, 0)[i]), piece;
-        pieces.count = 0;
         for (bool more = true; more;) {
             more = next_piece(&rest, bytes_of(&separators[i]), &piece);
-            ARRAY_PUSH(call->arena, pieces, text_of(piece));
+            list_add_text(&pieces, text_of(piece), false);
         }
-        results[i] = list_pack(call->arena, &(Vector){ .type = TYPE(TYPE_TEXT), .values = pieces.items }, 0,
-                               pieces.count);
+        if (!list_finish(&pieces, i))
+            return false;
     }
     return true;
 }

@@ -1,0 +1,28 @@
+/* udf/scalar/families.h: the tables of built-in scalar functions, one from each file of this folder. */
+#pragma once
+
+#include "udf/scalar.h"
+
+extern const ScalarFamily arithmetic_functions;
+extern const ScalarFamily comparison_functions;
+extern const ScalarFamily membership_functions;
+extern const ScalarFamily logic_functions;
+extern const ScalarFamily text_functions;
+extern const ScalarFamily search_functions;
+extern const ScalarFamily like_functions;
+extern const ScalarFamily split_functions;
+extern const ScalarFamily regex_functions;
+extern const ScalarFamily date_part_functions;
+extern const ScalarFamily date_shift_functions;
+extern const ScalarFamily date_span_functions;
+extern const ScalarFamily date_text_functions;
+extern const ScalarFamily integer_functions;
+extern const ScalarFamily interval_functions;
+extern const ScalarFamily list_functions;
+extern const ScalarFamily list_aggregate_functions;
+extern const ScalarFamily list_order_functions;
+extern const ScalarFamily maths_functions;
+extern const ScalarFamily rounding_functions;
+
+/* All of them, ended by NULL. Between overloads that fit equally well, the earlier wins. */
+extern const ScalarFamily *const scalar_families[];

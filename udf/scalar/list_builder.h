@@ -1,0 +1,21 @@
+/* udf/scalar/list_builder.h: collects the elements of one list after another, in memory that it reuses. */
+#pragma once
+
+#include "udf/scalar.h"
+
+typedef struct ListBuilder {
+    ScalarCall *call;
+    Vector elements; /* Always has a NULL array. Its text is borrowed. */
+    uint32_t count, capacity;
+} ListBuilder;
+
+ListBuilder list_builder(ScalarCall *call); /* For the elements of the call's result. */
+ListBuilder list_builder_of(ScalarCall *call, Type element);
+void list_add_row(ListBuilder *builder, const Vector *vector, uint32_t row);
+void list_add_text(ListBuilder *builder, Text text, bool is_null);
+void list_add_elements(ListBuilder *builder, const Text *list, uint32_t first, uint32_t count);
+void list_add_all(ListBuilder *builder, const Text *list);
+/* Forgets what was collected, and holds the elements of `list` instead. */
+void list_load(ListBuilder *builder, const Text *list);
+/* Stores the list in a row of the call's result, and starts an empty one. Fails if it is too long. */
+MUST_CHECK bool list_finish(ListBuilder *builder, uint32_t row);

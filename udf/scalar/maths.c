@@ -1,0 +1,161 @@
+/* udf/scalar/maths.c: powers, logarithms, angles and their like, on DOUBLE. */
+#include <math.h>
+
+#include "udf/scalar/families.h"
+
+typedef enum Domain { ANY_NUMBER, POSITIVE, NOT_NEGATIVE, UNIT_RANGE, FINITE, NOT_ZERO } Domain;
+
+/* NaN lies in every domain, and gives NaN. */
+static bool outside(Domain domain, double x)
+{
+    switch (domain) {
+    case POSITIVE:
+        return x <= 0;
+    case NOT_NEGATIVE:
+        return x < 0;
+    case UNIT_RANGE:
+        return fabs(x) > 1;
+    case FINITE:
+        return isinf(x);
+    case NOT_ZERO:
+        return x == 0;
+    default:
+        return false;
+    }
+}
+
+static bool run_real(ScalarCall *call)
+{
+    const double *values = call_doubles(call, 0);
+    double *results = call->result.values, (*real)(double) = call->function->real;
+    Domain domain = (Domain)call->function->variant;
+    for (uint32_t i = 0, count = call->count; i < count; i++) {
+        if (outside(domain, values[i]))
+            return call_fail(call, "%s is not defined for %s", call->function->name, call_quoted(call, 0, i));
+        results[i] = real(values[i]);
+    }
+    return true;
+}
+
+static double cotangent(double x)
+{
+    return 1 / tan(x);
+}
+
+static double degrees(double x)
+{
+    return x * (180 / M_PI);
+}
+
+static double radians(double x)
+{
+    return x * (M_PI / 180);
+}
+
+static double log_gamma(double x)
+{
+    int sign; /* lgamma() would store this in a global. */
+    return lgamma_r(x, &sign);
+}
+
+typedef enum Pairing { POWER, ANGLE, NEXT_AFTER } Pairing;
+
+static bool run_pair(ScalarCall *call)
+{
+    static double (*const functions[])(double,
+                                       double) = { [POWER] = pow, [ANGLE] = atan2, [NEXT_AFTER] = nextafter };
+    const double *a = call_doubles(call, 0), *b = call_doubles(call, 1);
+    double *results = call->result.values;
+    Pairing pairing = (Pairing)call->function->variant;
+    for (uint32_t i = 0; i < call->count; i++)
+        results[i] = pairing == POWER && b[i] == 2 ? a[i] * a[i] : functions[pairing](a[i], b[i]);
+    return true;
+}
+
+static bool run_logarithm(ScalarCall *call)
+{
+    const double *bases = call_doubles(call, 0), *values = call_doubles(call, 1);
+    double *results = call->result.values, divisor = 0;
+    for (uint32_t i = 0; i < call->count; i++) {
+        if (bases[i] <= 0 || bases[i] == 1 || values[i] <= 0)
+            return call_fail(call, "log is not defined for base %s and %s", call_quoted(call, 0, i),
+                             call_quoted(call, 1, i));
+        if (i == 0 || bases[i] != bases[i - 1])
+            divisor = log10(bases[i]);
+        results[i] = log10(values[i]) / divisor;
+    }
+    return true;
+}
+
+/* The variant is the set of fpclassify()'s answers that count. */
+static bool run_class(ScalarCall *call)
+{
+    uint8_t *results = call->result.values;
+    for (uint32_t i = 0; i < call->count; i++)
+        results[i] = call->function->variant >> fpclassify(call_doubles(call, 0)[i]) & 1;
+    return true;
+}
+
+static bool bind_pi(ScalarBinding *binding)
+{
+    return binding_replace(
+        binding,
+        expr_constant(binding->arena, (Value){ .type = TYPE(TYPE_DOUBLE), .real = M_PI }, binding->span));
+}
+
+#define TOTAL(function) .args = { TYPE_DOUBLE }, .result = TYPE_DOUBLE, .run = run_real, .real = (function)
+#define PARTIAL(function, domain) TOTAL(function), .flags = FN_CAN_FAIL, .variant = (domain)
+#define PAIR .args = { TYPE_DOUBLE, TYPE_DOUBLE }, .result = TYPE_DOUBLE
+#define CLASS(set)                                                                                           \
+    .args = { TYPE_DOUBLE }, .result = TYPE_BOOL, .flags = FN_CHEAP, .run = run_class, .variant = (set)
+
+/* clang-format off */
+static const ScalarFunction rows[] = {
+    { .name = "^", .aliases = "pow power", PAIR, .run = run_pair, .variant = POWER,
+      .help = { NULL, "The first to the power of the second.", "2 ^ 10", "1024.0" } },
+    { .name = "sqrt", PARTIAL(sqrt, NOT_NEGATIVE), .help = { "x", "The square root.", "sqrt(2.25)", "1.5" } },
+    { .name = "cbrt", TOTAL(cbrt), .help = { "x", "The cube root.", "cbrt(-8)", "-2.0" } },
+    { .name = "exp", TOTAL(exp), .help = { "x", "e to the power of x.", "round(exp(1), 3)", "2.718" } },
+    { .name = "ln", PARTIAL(log, POSITIVE), .help = { "x", "The natural logarithm.", "ln(1)", "0.0" } },
+    { .name = "log", PARTIAL(log10, POSITIVE), .help = { "x", "The logarithm to base 10.", "log(100)", "2.0" } },
+    { .name = "log", PAIR, .flags = FN_CAN_FAIL, .run = run_logarithm,
+      .help = { "base, x", "The logarithm to any base.", "log(100, 10)", "0.5" } },
+    { .name = "log10", PARTIAL(log10, POSITIVE),
+      .help = { "x", "The logarithm to base 10.", "log10(1000)", "3.0" } },
+    { .name = "log2", PARTIAL(log2, POSITIVE), .help = { "x", "The logarithm to base 2.", "log2(8)", "3.0" } },
+    { .name = "sin", PARTIAL(sin, FINITE), .help = { "radians", "The sine.", "sin(pi() / 2)", "1.0" } },
+    { .name = "cos", PARTIAL(cos, FINITE), .help = { "radians", "The cosine.", "cos(pi())", "-1.0" } },
+    { .name = "tan", PARTIAL(tan, FINITE), .help = { "radians", "The tangent.", "round(tan(1), 3)", "1.557" } },
+    { .name = "cot", PARTIAL(cotangent, FINITE),
+      .help = { "radians", "The cotangent.", "round(cot(1), 3)", "0.642" } },
+    { .name = "asin", PARTIAL(asin, UNIT_RANGE), .help = { "x", "The arc sine.", "degrees(asin(1))", "90.0" } },
+    { .name = "acos", PARTIAL(acos, UNIT_RANGE), .help = { "x", "The arc cosine.", "acos(1)", "0.0" } },
+    { .name = "atan", TOTAL(atan), .help = { "x", "The arc tangent.", "degrees(atan(1))", "45.0" } },
+    { .name = "atan2", PAIR, .run = run_pair, .variant = ANGLE,
+      .help = { "y, x", "The angle of the point (x, y).", "degrees(atan2(1, -1))", "135.0" } },
+    { .name = "sinh", TOTAL(sinh), .help = { "x", "The hyperbolic sine.", "round(sinh(1), 3)", "1.175" } },
+    { .name = "cosh", TOTAL(cosh), .help = { "x", "The hyperbolic cosine.", "round(cosh(1), 3)", "1.543" } },
+    { .name = "tanh", TOTAL(tanh), .help = { "x", "The hyperbolic tangent.", "round(tanh(1), 3)", "0.762" } },
+    { .name = "asinh", TOTAL(asinh), .help = { "x", "The inverse of sinh.", "round(asinh(1), 3)", "0.881" } },
+    { .name = "acosh", TOTAL(acosh), .help = { "x", "The inverse of cosh.", "round(acosh(2), 3)", "1.317" } },
+    { .name = "atanh", PARTIAL(atanh, UNIT_RANGE),
+      .help = { "x", "The inverse of tanh.", "round(atanh(0.5), 3)", "0.549" } },
+    { .name = "degrees", TOTAL(degrees), .help = { "radians", "The angle in degrees.", "degrees(pi())", "180.0" } },
+    { .name = "radians", TOTAL(radians),
+      .help = { "degrees", "The angle in radians.", "round(radians(90), 3)", "1.571" } },
+    { .name = "gamma", PARTIAL(tgamma, NOT_ZERO), .help = { "x", "The gamma function.", "gamma(5)", "24.0" } },
+    { .name = "lgamma", PARTIAL(log_gamma, NOT_ZERO),
+      .help = { "x", "The natural logarithm of gamma.", "round(lgamma(5), 3)", "3.178" } },
+    { .name = "nextafter", PAIR, .run = run_pair, .variant = NEXT_AFTER,
+      .help = { "x, towards", "The next DOUBLE in that direction.", "nextafter(1e0, 2)", "1.0000000000000002" } },
+    { .name = "pi", .result = TYPE_DOUBLE, .bind = bind_pi,
+      .help = { "", "The circle's constant.", "pi()", "3.141592653589793" } },
+    { .name = "isnan", CLASS(1 << FP_NAN),
+      .help = { "x", "Whether x is not a number.", "isnan(0 / 0)", "true" } },
+    { .name = "isinf", CLASS(1 << FP_INFINITE), .help = { "x", "Whether x is infinite.", "isinf(1 / 0)", "true" } },
+    { .name = "isfinite", CLASS(1 << FP_ZERO | 1 << FP_SUBNORMAL | 1 << FP_NORMAL),
+      .help = { "x", "Whether x is neither infinite nor NaN.", "isfinite(1 / 2)", "true" } },
+};
+/* clang-format on */
+
+const ScalarFamily maths_functions = { rows, COUNT_OF(rows) };
