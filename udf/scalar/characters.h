@@ -83,6 +83,11 @@ static inline bool text_is_ascii(const Text *text)
     return !(seen & HIGH_BITS);
 }
 
+static inline bool is_code_point(int64_t value)
+{
+    return value >= 0 && value <= 0x10FFFF && (value < 0xD800 || value > 0xDFFF);
+}
+
 static inline bool utf8_continues(char c)
 {
     return ((uint8_t)c & 0xC0) == 0x80;

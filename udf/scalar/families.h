@@ -12,17 +12,23 @@ extern const ScalarFamily search_functions;
 extern const ScalarFamily like_functions;
 extern const ScalarFamily split_functions;
 extern const ScalarFamily regex_functions;
+extern const ScalarFamily address_functions;
 extern const ScalarFamily date_part_functions;
 extern const ScalarFamily date_shift_functions;
 extern const ScalarFamily date_span_functions;
 extern const ScalarFamily date_text_functions;
+extern const ScalarFamily digest_functions;
+extern const ScalarFamily encoding_functions;
+extern const ScalarFamily format_functions;
 extern const ScalarFamily integer_functions;
 extern const ScalarFamily interval_functions;
 extern const ScalarFamily list_functions;
 extern const ScalarFamily list_aggregate_functions;
 extern const ScalarFamily list_order_functions;
 extern const ScalarFamily maths_functions;
+extern const ScalarFamily reshape_functions;
 extern const ScalarFamily rounding_functions;
+extern const ScalarFamily similarity_functions;
 
 /* All of them, ended by NULL. Between overloads that fit equally well, the earlier wins. */
 extern const ScalarFamily *const scalar_families[];

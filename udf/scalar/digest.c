@@ -1,0 +1,178 @@
+/* udf/scalar/digest.c: checksums, hashes and random values. */
+#include <isa-l/crc.h>
+#include <md5.h>
+#include <sha1.h>
+#include <sha2.h>
+#include <sys/random.h>
+
+#include "base/compare.h"
+#include "udf/scalar/encoding.h"
+#include "udf/scalar/exact.h"
+#include "udf/scalar/families.h"
+
+/* The variant is the digest's length. */
+static bool write_digest(ScalarCall *call, uint32_t row, Buffer *out)
+{
+    Bytes text = bytes_of(&call_texts(call, 0)[row]);
+    const uint8_t *bytes = (const uint8_t *)text.data;
+    uint8_t digest[SHA256_DIGEST_LENGTH];
+    if (call->function->variant == MD5_DIGEST_LENGTH) {
+        MD5_CTX context;
+        MD5Init(&context);
+        MD5Update(&context, bytes, text.size);
+        MD5Final(digest, &context);
+    } else if (call->function->variant == SHA1_DIGEST_LENGTH) {
+        SHA1_CTX context;
+        SHA1Init(&context);
+        SHA1Update(&context, bytes, text.size);
+        SHA1Final(digest, &context);
+    } else {
+        SHA2_CTX context;
+        SHA256Init(&context);
+        SHA256Update(&context, bytes, text.size);
+        SHA256Final(digest, &context);
+    }
+    append_hex(out, digest, (size_t)call->function->variant, false);
+    return true;
+}
+
+static bool run_crc32(ScalarCall *call)
+{
+    int64_t *results = call->result.values;
+    for (uint32_t i = 0; i < call->count; i++) {
+        Bytes text = bytes_of(&call_texts(call, 0)[i]);
+        results[i] = crc32_gzip_refl(0, (const uint8_t *)text.data, text.size);
+    }
+    return true;
+}
+
+static bool run_hash(ScalarCall *call)
+{
+    uint64_t *hashes = call->result.values;
+    uint32_t count = call->count;
+    for (uint32_t i = 0; i < count; i++)
+        hashes[i] = HASH_SEED;
+    for (uint32_t arg = 0; arg < call->arg_count; arg++)
+        hash_vector(&call->args[arg], count, hashes);
+    for (uint32_t i = 0; i < count; i++)
+        hashes[i] = hash_mix(hashes[i], HASH_SEED) >> 1;
+    return true;
+}
+
+/* Hadoop's Text.hashCode(), over the arguments with tabs between them. A NULL is an empty field. */
+static uint32_t hadoop_text_hash(const ScalarCall *call, uint32_t row)
+{
+    uint32_t hash = 1;
+    for (uint32_t arg = 0; arg < call->arg_count; arg++) {
+        hash = arg ? 31 * hash + '\t' : hash;
+        if (vector_is_null(&call->args[arg], row))
+            continue;
+        Bytes text = bytes_of(&call_texts(call, arg)[row]);
+        for (size_t i = 0; i < text.size; i++)
+            hash = 31 * hash + (uint32_t)(int8_t)text.data[i];
+    }
+    return hash;
+}
+
+static bool run_hadoop_hash(ScalarCall *call)
+{
+    const Vector *first = &call->args[0];
+    int64_t *results = call->result.values;
+    for (uint32_t i = 0; i < call->count; i++) {
+        bool is_integer = first->type.id != TYPE_TEXT && !vector_is_null(first, i);
+        results[i] = (is_integer ? (uint32_t)exact_at(first, i) : hadoop_text_hash(call, i)) & INT32_MAX;
+    }
+    return true;
+}
+
+static bool bind_hadoop_hash(ScalarBinding *binding)
+{
+    Type type = binding->args[0]->type;
+    if (binding->arg_count == 1 && (type.id == TYPE_BIGINT || (type.id == TYPE_DECIMAL && type.scale == 0)))
+        return true;
+    for (uint32_t i = 0; i < binding->arg_count; i++)
+        if (!binding_cast(binding, i, TYPE(TYPE_TEXT)))
+            return false;
+    return true;
+}
+
+/* Blackman and Vigna's xoshiro256**. Its state is long enough that no two tasks' UUIDs meet. */
+static uint64_t next_random(uint64_t *state)
+{
+    uint64_t product = state[1] * 5, result = (product << 7 | product >> 57) * 9, shifted = state[1] << 17;
+    state[2] ^= state[0];
+    state[3] ^= state[1];
+    state[1] ^= state[2];
+    state[0] ^= state[3];
+    state[2] ^= shifted;
+    state[3] = state[3] << 45 | state[3] >> 19;
+    return result;
+}
+
+static uint64_t *random_state(ScalarCall *call)
+{
+    if (!*call->state) {
+        *call->state = MEMORY_NEW(uint64_t, 4);
+        if (getentropy(*call->state, 4 * sizeof(uint64_t)) != 0)
+            fatal("the system gives no random numbers");
+    }
+    return *call->state;
+}
+
+static bool run_random(ScalarCall *call)
+{
+    uint64_t state[4];
+    memcpy(state, random_state(call), sizeof state);
+    double *results = call->result.values;
+    for (uint32_t i = 0, count = call->count; i < count; i++)
+        results[i] = (double)(int64_t)(next_random(state) >> 11) * 0x1p-53;
+    memcpy(*call->state, state, sizeof state);
+    return true;
+}
+
+static bool write_uuid(ScalarCall *call, uint32_t row, Buffer *out)
+{
+    (void)row;
+    static const uint8_t group_sizes[] = { 4, 2, 2, 2, 6 };
+    uint8_t bytes[16];
+    store_word(bytes, next_random(random_state(call)));
+    store_word(bytes + 8, next_random(random_state(call)));
+    bytes[6] = (bytes[6] & 0x0F) | 0x40; /* Version 4. */
+    bytes[8] = (bytes[8] & 0x3F) | 0x80;
+    for (size_t group = 0, at = 0; group < COUNT_OF(group_sizes); at += group_sizes[group++]) {
+        if (group)
+            buffer_append_char(out, '-');
+        append_hex(out, bytes + at, group_sizes[group], false);
+    }
+    return true;
+}
+
+#define DIGEST(length)                                                                                       \
+    .args = { TYPE_TEXT }, .result = TYPE_TEXT, .run = run_writer, .write = write_digest, .variant = (length)
+#define HASH .args = { TYPE_ANY }, .result = TYPE_BIGINT, .flags = FN_VARIADIC | FN_SEES_NULLS
+
+/* clang-format off */
+static const ScalarFunction rows[] = {
+    { .name = "md5", DIGEST(MD5_DIGEST_LENGTH),
+      .help = { "text", "The MD5 digest.", "md5('abc')", "900150983cd24fb0d6963f7d28e17f72" } },
+    { .name = "sha1", .aliases = "sha", DIGEST(SHA1_DIGEST_LENGTH),
+      .help = { "text", "The SHA-1 digest.", "left(sha1('abc'), 16)", "a9993e364706816a" } },
+    { .name = "sha256", DIGEST(SHA256_DIGEST_LENGTH),
+      .help = { "text", "The SHA-256 digest.", "left(sha256('abc'), 16)", "ba7816bf8f01cfea" } },
+    { .name = "crc32", .args = { TYPE_TEXT }, .result = TYPE_BIGINT, .run = run_crc32,
+      .help = { "text", "The checksum that gzip uses.", "crc32('abc')", "891568578" } },
+    { .name = "hash", HASH, .run = run_hash,
+      .help = { "x", "A quick 63-bit hash, for sampling and bucketing. It may change between versions.",
+                "hash('a', 1) = hash('a', 1)", "true" } },
+    { .name = "hadoop_hash", HASH, .bind = bind_hadoop_hash, .run = run_hadoop_hash,
+      .help = { "x", "The number that Hadoop's HashPartitioner divides, as PARTITION BY HASH does.",
+                "hadoop_hash('a')", "128" } },
+    { .name = "random", .aliases = "rand", .result = TYPE_DOUBLE, .flags = FN_VOLATILE, .run = run_random,
+      .release = memory_free, .help = { "", "A random number from 0 up to 1.", "random() < 1", "true" } },
+    { .name = "uuid", .aliases = "gen_random_uuid", .result = TYPE_TEXT, .flags = FN_VOLATILE, .run = run_writer,
+      .write = write_uuid, .release = memory_free,
+      .help = { "", "A random UUID. It is unique, but not fit to be a secret.", "length(uuid())", "36" } },
+};
+/* clang-format on */
+
+const ScalarFamily digest_functions = { rows, COUNT_OF(rows) };

@@ -1,0 +1,187 @@
+/* udf/scalar/encoding.c: hexadecimal, base 64 and percent escapes. What decodes to invalid UTF-8 is an error,
+ * since there is no type for raw bytes. */
+#include "udf/scalar/encoding.h"
+
+#include "udf/scalar/families.h"
+
+static const char upper_digits[] = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+static const char base64_digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+void append_hex(Buffer *out, const void *bytes, size_t size, bool upper)
+{
+    const char *digits = upper ? upper_digits : "0123456789abcdef";
+    char *at = buffer_reserve(out, 2 * size);
+    for (size_t i = 0; i < size; i++) {
+        uint8_t byte = ((const uint8_t *)bytes)[i];
+        *at++ = digits[byte >> 4];
+        *at++ = digits[byte & 15];
+    }
+    out->size += 2 * size;
+}
+
+static bool refuse_encoded(ScalarCall *call, uint32_t row)
+{
+    return call_fail(call, "%s cannot decode %s", call->function->name, call_quoted(call, 0, row));
+}
+
+static bool check_decoded(ScalarCall *call, uint32_t row, const Buffer *out)
+{
+    return utf8_is_valid((Bytes){ out->data, out->size }) ||
+           call_fail(call, "%s of %s is not UTF-8 text", call->function->name, call_quoted(call, 0, row));
+}
+
+static bool write_character(ScalarCall *call, uint32_t row, Buffer *out)
+{
+    int64_t code_point = call_integers(call, 0)[row];
+    if (!is_code_point(code_point))
+        return call_fail(call, "%lld is not the code point of a character", (long long)code_point);
+    utf8_append(out, (int32_t)code_point);
+    return true;
+}
+
+static ALWAYS_INLINE void append_in_base(Buffer *out, uint64_t value, unsigned base, int64_t width)
+{
+    char digits[64], *start = digits + sizeof digits;
+    do
+        *--start = upper_digits[value % base];
+    while ((value /= base) || digits + sizeof digits - start < width);
+    buffer_append(out, start, (size_t)(digits + sizeof digits - start));
+}
+
+/* The variant is the base. A negative number shows its two's complement. */
+static bool write_bits(ScalarCall *call, uint32_t row, Buffer *out)
+{
+    uint64_t value = (uint64_t)call_integers(call, 0)[row];
+    call->function->variant == 16 ? append_in_base(out, value, 16, 0) : append_in_base(out, value, 2, 0);
+    return true;
+}
+
+static bool write_in_base(ScalarCall *call, uint32_t row, Buffer *out)
+{
+    int64_t value = call_integers(call, 0)[row], base = call_integers(call, 1)[row];
+    int64_t width = call->arg_count > 2 ? call_integers(call, 2)[row] : 0;
+    if (value < 0 || base < 2 || base > 36 || width < 0 || width > 64)
+        return call_fail(
+            call, "to_base takes a number that is not negative, a base of 2 to 36 and a width of 0 to 64");
+    append_in_base(out, (uint64_t)value, (unsigned)base, width);
+    return true;
+}
+
+static bool write_hex(ScalarCall *call, uint32_t row, Buffer *out)
+{
+    Bytes text = bytes_of(&call_texts(call, 0)[row]);
+    append_hex(out, text.data, text.size, true);
+    return true;
+}
+
+static bool write_unhex(ScalarCall *call, uint32_t row, Buffer *out)
+{
+    Bytes text = bytes_of(&call_texts(call, 0)[row]);
+    for (size_t at = !(text.size % 2); at < text.size; at += 2) { /* An odd length lacks its first zero. */
+        int high = at ? hex_digit_value(text.data[at - 1]) : 0, low = hex_digit_value(text.data[at]);
+        if (high < 0 || low < 0)
+            return refuse_encoded(call, row);
+        buffer_append_char(out, (char)(high * 16 + low));
+    }
+    return check_decoded(call, row, out);
+}
+
+static bool write_base64(ScalarCall *call, uint32_t row, Buffer *out)
+{
+    Bytes text = bytes_of(&call_texts(call, 0)[row]);
+    char *start = buffer_reserve(out, text.size / 3 * 4 + 4), *at = start;
+    for (size_t i = 0; i < text.size; i += 3) {
+        size_t present = MIN(text.size - i, 3U);
+        uint64_t group = __builtin_bswap64(load_word(text.data + i) & text_keep_masks[present][0]);
+        for (size_t k = 0; k < 4; k++)
+            *at++ = k <= present ? base64_digits[group >> (58 - 6 * k) & 63] : '=';
+    }
+    out->size = (size_t)(at - start);
+    return true;
+}
+
+static int base64_value(char c)
+{
+    if (is_ascii_letter(c))
+        return c >= 'a' ? c - 'a' + 26 : c - 'A';
+    return is_digit(c) ? c - '0' + 52 : c == '+' ? 62 : c == '/' ? 63 : -1;
+}
+
+static bool write_from_base64(ScalarCall *call, uint32_t row, Buffer *out)
+{
+    Bytes text = bytes_of(&call_texts(call, 0)[row]);
+    if (text.size % 4)
+        return refuse_encoded(call, row);
+    for (int i = 0; i < 2 && text.size && text.data[text.size - 1] == '='; i++)
+        text.size--;
+    uint32_t bits = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        int digit = base64_value(text.data[i]);
+        if (digit < 0)
+            return refuse_encoded(call, row);
+        bits = bits << 6 | (uint32_t)digit;
+        if (i % 4)
+            buffer_append_char(out, (char)(bits >> (6 - 2 * (i % 4))));
+    }
+    return check_decoded(call, row, out);
+}
+
+static bool write_url_encoded(ScalarCall *call, uint32_t row, Buffer *out)
+{
+    Bytes text = bytes_of(&call_texts(call, 0)[row]);
+    for (size_t i = 0; i < text.size; i++) {
+        char c = text.data[i];
+        bool plain = is_ascii_letter(c) || is_digit(c) || c == '-' || c == '.' || c == '_' || c == '~';
+        buffer_append_char(out, plain ? c : '%');
+        if (!plain)
+            append_hex(out, &c, 1, true);
+    }
+    return true;
+}
+
+static bool write_url_decoded(ScalarCall *call, uint32_t row, Buffer *out)
+{
+    Bytes text = bytes_of(&call_texts(call, 0)[row]);
+    for (size_t i = 0; i < text.size; i++) {
+        char c = text.data[i];
+        if (c == '%' && i + 2 < text.size && hex_digit_value(text.data[i + 1]) >= 0 &&
+            hex_digit_value(text.data[i + 2]) >= 0) {
+            c = (char)(hex_digit_value(text.data[i + 1]) * 16 + hex_digit_value(text.data[i + 2]));
+            i += 2;
+        }
+        buffer_append_char(out, c);
+    }
+    return out->size == text.size || check_decoded(call, row, out);
+}
+
+#define WRITES(function) .result = TYPE_TEXT, .run = run_writer, .write = (function)
+#define ENCODES(function) .args = { TYPE_TEXT }, WRITES(function)
+#define DECODES(function) ENCODES(function), .flags = FN_CAN_FAIL
+
+/* clang-format off */
+static const ScalarFunction rows[] = {
+    { .name = "chr", .args = { TYPE_BIGINT }, .flags = FN_CAN_FAIL, WRITES(write_character),
+      .help = { "code_point", "The character with this code point.", "chr(8364)", "€" } },
+    { .name = "hex", .aliases = "to_hex", .args = { TYPE_BIGINT }, WRITES(write_bits), .variant = 16,
+      .help = { "n", "The number in base 16.", "hex(255)", "FF" } },
+    { .name = "hex", ENCODES(write_hex), .help = { "text", "The text's bytes in base 16.", "hex('é')", "C3A9" } },
+    { .name = "unhex", .aliases = "from_hex", DECODES(write_unhex),
+      .help = { "digits", "The text whose bytes these are.", "unhex('6869')", "hi" } },
+    { .name = "bin", .aliases = "to_binary", .args = { TYPE_BIGINT }, WRITES(write_bits), .variant = 2,
+      .help = { "n", "The number in base 2.", "bin(5)", "101" } },
+    { .name = "to_base", .args = { TYPE_BIGINT, TYPE_BIGINT, TYPE_BIGINT }, .optional = 1, .flags = FN_CAN_FAIL,
+      WRITES(write_in_base),
+      .help = { "n, base, width", "The number in a base up to 36, padded with zeros.", "to_base(255, 16, 4)",
+                "00FF" } },
+    { .name = "base64", .aliases = "to_base64", ENCODES(write_base64),
+      .help = { "text", "The text's bytes in base 64.", "base64('hi')", "aGk=" } },
+    { .name = "from_base64", .aliases = "unbase64", DECODES(write_from_base64),
+      .help = { "digits", "The text whose bytes these are.", "from_base64('aGk=')", "hi" } },
+    { .name = "url_encode", ENCODES(write_url_encoded),
+      .help = { "text", "Escapes the text for a URL.", "url_encode('a b/é')", "a%20b%2F%C3%A9" } },
+    { .name = "url_decode", DECODES(write_url_decoded),
+      .help = { "text", "Undoes a URL's percent escapes.", "url_decode('a%20b')", "a b" } },
+};
+/* clang-format on */
+
+const ScalarFamily encoding_functions = { rows, COUNT_OF(rows) };
