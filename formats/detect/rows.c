@@ -107,14 +107,6 @@ size_t line_size(Excerpt excerpt)
     return excerpt.is_last ? excerpt.size : 0;
 }
 
-uint64_t count_lines(const char *text, size_t size)
-{
-    uint64_t count = size && is_line_break(text[0]);
-    for (size_t i = 1; i < size; i++)
-        count += (text[i] == '\r') | ((text[i] == '\n') & (text[i - 1] != '\r'));
-    return count;
-}
-
 WordKind word_kind(const SourceRequest *request, Word word)
 {
     if (word_is_null(request, word) || word_is_missing(word))

@@ -57,7 +57,6 @@ Word row_line(const Row *row); /* Its first line. */
 
 /* The size of the first line with its end; 0 if the excerpt holds no whole line. */
 size_t line_size(Excerpt excerpt);
-uint64_t count_lines(const char *text, size_t size); /* Line ends. */
 
 typedef enum WordKind { WORD_NULL, WORD_NUMBER, WORD_DATE, WORD_BOOLEAN, WORD_TEXT } WordKind;
 

@@ -1,8 +1,8 @@
 /* formats/detect/table.c: where a file's rows start, how wide they are, and what their fields are called. */
 #include <inttypes.h>
-#include <utf8proc.h>
 
 #include "formats/detect/detect.h"
+#include "formats/scan/bytes.h"
 #include "formats/stream/layer.h"
 
 #define ROW_NAME_COLUMN "row_name"
@@ -41,24 +41,19 @@ const char *skip_lead_in(const SourceRequest *request, Excerpt *head, Arena *are
 
 static uint64_t line_at(const char *file_start, const char *at)
 {
-    return 1 + count_lines(file_start, (size_t)(at - file_start));
+    return 1 + count_line_ends(file_start, (size_t)(at - file_start));
 }
 
 /* The scan checks the rows, but never sees what lies above them. */
 static bool check_utf8(const Clues *clues, const char *file_start, const char *at, const char *end,
                        Error *err)
 {
-    for (int32_t character; at < end;) {
-        utf8proc_ssize_t size = *at & 0x80 ? utf8proc_iterate((const uint8_t *)at, end - at, &character) : 1;
-        if (size < 0) {
-            error_set(err, ERR_DATA, NO_SPAN, "'%s' line %" PRIu64 " is not valid UTF-8", clues->path,
-                      line_at(file_start, at));
-            return error_hint(
-                err, "Name the file's encoding with --encoding, such as gbk, euc-kr or windows-1252.");
-        }
-        at += size;
-    }
-    return true;
+    size_t fault = find_invalid_utf8(at, (size_t)(end - at));
+    if (fault == SIZE_MAX)
+        return true;
+    error_set(err, ERR_DATA, NO_SPAN, "'%s' line %" PRIu64 " is not valid UTF-8", clues->path,
+              line_at(file_start, at + MAX(fault, 1) - 1));
+    return error_hint(err, "Name the file's encoding with --encoding, such as windows-1252, gbk or euc-kr.");
 }
 
 /* UTF-16 without a byte order mark would pass for UTF-8 with a NUL beside each letter. */
@@ -130,8 +125,9 @@ static void measure_by_header(const Clues *clues, bool has_row_names, Table *tab
     /* A blank last name over nothing but blanks is a trailing delimiter too. */
     if (ends_open(header) && clues->supplied.names.count < count &&
         (rows_end_open(table->body, count) || !count_rows_of_width(table->body, count))) {
+        table->layout.trailing_delimiter =
+            count_rows_of_width(table->body, count) || !count_rows_of_width(table->body, count - 1);
         count--;
-        table->layout.trailing_delimiter = true;
     } else {
         table->layout.trailing_delimiter = rows_end_open(table->body, count + has_row_names + 1) &&
                                            !count_rows_of_width(table->body, count + has_row_names);

@@ -1,4 +1,5 @@
 /* formats/source/shape.c: matches each file of a table to the lead, and finds where its rows end. */
+#include "formats/scan/bytes.h"
 #include "formats/source/state.h"
 #include "formats/stream/layer.h"
 
@@ -63,7 +64,7 @@ static bool take_lead_shape(const Source *source, Excerpt text, Arena *arena, Fi
         Excerpt rest = text;
         skip_lead_in(&source->request, &rest, arena);
         shape->data_start = text.size - rest.size;
-        shape->first_line = 1 + count_lines(text.text, shape->data_start);
+        shape->first_line = 1 + count_line_ends(text.text, shape->data_start);
         return line_size(rest) || text.is_last;
     }
     size_t size = shape->data_start;
