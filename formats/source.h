@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/settings.h"
+#include "base/time_pattern.h"
 #include "base/vector.h"
 
 typedef enum SourceKind { SOURCE_DELIMITED, SOURCE_LINES, SOURCE_REGEX } SourceKind;
@@ -29,6 +30,7 @@ typedef struct SourceRequest {
     const char *pattern; /* SOURCE_REGEX */
     const char *delimiter, *quote, *escape, *comment, *encoding; /* An empty quote means none. */
     const char *date_format, *timestamp_format, *decimal_separator, *thousands;
+    const TimePattern *date_pattern, *timestamp_pattern; /* Those two formats: source_open() compiles them. */
     NameList null_texts;
     Choice header;
     uint64_t skip, skip_footer;
@@ -49,8 +51,8 @@ typedef enum DateOrder { DATE_ORDER_UNKNOWN, DATE_DAY_FIRST, DATE_MONTH_FIRST } 
 
 /* How a column's numbers or dates are written; formats/spelling.h reads them. */
 typedef struct Spelling {
-    char decimal_mark, group_mark; /* '.' and 0 in the standard spelling. */
-    const char *date_format;       /* The user's strptime pattern, or NULL. ISO 8601 is read without one. */
+    char decimal_mark, group_mark;  /* '.' and 0 in the standard spelling. */
+    const TimePattern *date_format; /* The user's, or NULL. ISO 8601 is read without one. */
     DateOrder date_order;
     bool declared; /* The user chose the type: a misfit is an error, not a reason to widen. */
 } Spelling;

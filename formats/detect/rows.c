@@ -114,9 +114,8 @@ WordKind word_kind(const SourceRequest *request, Word word)
     if (looks_like_number(word))
         return WORD_NUMBER;
     Moment moment;
-    if (looks_like_date(word) ||
-        (request->date_format && date_scan_pattern(word, request->date_format, &moment)) ||
-        (request->timestamp_format && date_scan_pattern(word, request->timestamp_format, &moment)))
+    if (looks_like_date(word) || date_scan_pattern(word, request->date_pattern, &moment) ||
+        date_scan_pattern(word, request->timestamp_pattern, &moment))
         return WORD_DATE;
     return word_is_boolean(word) ? WORD_BOOLEAN : WORD_TEXT;
 }

@@ -136,10 +136,10 @@ static uint32_t matching_formats(uint32_t wanted, const SourceRequest *request, 
 {
     Moment moment;
     uint32_t readings = 0;
-    if ((wanted & READ_DATE_FORMAT) && date_scan_pattern(word, request->date_format, &moment) &&
+    if ((wanted & READ_DATE_FORMAT) && date_scan_pattern(word, request->date_pattern, &moment) &&
         !moment.has_time)
         readings |= READ_DATE_FORMAT;
-    if ((wanted & READ_TIMESTAMP_FORMAT) && date_scan_pattern(word, request->timestamp_format, &moment))
+    if ((wanted & READ_TIMESTAMP_FORMAT) && date_scan_pattern(word, request->timestamp_pattern, &moment))
         readings |= READ_TIMESTAMP_FORMAT;
     return readings;
 }
@@ -305,8 +305,8 @@ static void conclude_format(const Evidence *evidence, const SourceRequest *reque
         (evidence->readings & READ_TIMESTAMP_FORMAT) &&
         (!(evidence->readings & READ_DATE_FORMAT) || evidence->declared_type.id == TYPE_TIMESTAMP);
     column->type = TYPE(is_timestamp ? TYPE_TIMESTAMP : TYPE_DATE);
-    column->spelling.date_format = is_timestamp ? request->timestamp_format : request->date_format;
-    column->remark = column->spelling.date_format;
+    column->spelling.date_format = is_timestamp ? request->timestamp_pattern : request->date_pattern;
+    column->remark = is_timestamp ? request->timestamp_format : request->date_format;
 }
 
 static void conclude_text(const Evidence *evidence, Arena *arena, SourceColumn *column)

@@ -100,6 +100,18 @@ static bool check_marks(SourceRequest *request, Error *err)
     return true;
 }
 
+static bool compile_format(const SourceRequest *request, const char *format, Arena *arena,
+                           const TimePattern **compiled, Error *err)
+{
+    if (!format)
+        return true;
+    TimePattern *pattern = ARENA_NEW(arena, TimePattern, 1);
+    const char *fault = time_pattern_compile(arena, format, strlen(format), TIME_STRFTIME, pattern);
+    *compiled = pattern;
+    return !fault ||
+           error_set(err, ERR_BIND, request->span, "cannot use the format \"%s\": %s", format, fault);
+}
+
 bool resolve_options(SourceRequest *request, const Settings *settings, Arena *arena, Error *err)
 {
     apply_defaults(request, &settings->reading, arena);
@@ -112,5 +124,7 @@ bool resolve_options(SourceRequest *request, const Settings *settings, Arena *ar
         return error_set(err, ERR_BIND, request->span, "encoding \"%s\" is unknown", request->encoding);
     return check_character(request, "quote", request->quote, err) &&
            check_character(request, "escape", request->escape, err) && check_delimiter(request, err) &&
-           check_marks(request, err);
+           check_marks(request, err) &&
+           compile_format(request, request->date_format, arena, &request->date_pattern, err) &&
+           compile_format(request, request->timestamp_format, arena, &request->timestamp_pattern, err);
 }

@@ -2,8 +2,6 @@
  * is left to the standard parser. */
 #include "formats/spelling/date.h"
 
-#include <time.h>
-
 #include "base/calendar.h"
 #include "base/convert.h"
 #include "base/digits.h"
@@ -19,16 +17,13 @@ typedef struct Part {
 
 static bool take_month_name(Word *rest, Part *part)
 {
-    static const char *const names[] = {
-        "january", "february", "march",     "april",   "may",      "june",
-        "july",    "august",   "september", "october", "november", "december"
-    };
     size_t length = 0;
     while (length < rest->length && (unsigned char)((rest->text[length] | 0x20) - 'a') < 26)
         length++;
     Word name = { rest->text, word_is((Word){ rest->text, length }, "sept") ? 3 : length };
-    for (size_t i = 0; name.length >= 3 && i < COUNT_OF(names); i++) {
-        if (name.length == 3 ? strncasecmp(name.text, names[i], 3) == 0 : word_is(name, names[i])) {
+    for (size_t i = 0; name.length >= 3 && i < COUNT_OF(month_names); i++) {
+        if (name.length == 3 ? strncasecmp(name.text, month_names[i], 3) == 0
+                             : word_is(name, month_names[i])) {
             *part = (Part){ .value = (int32_t)i + 1 };
             *rest = word_from(*rest, length);
             return true;
@@ -109,7 +104,8 @@ static bool read_time(Word time, int64_t *micros)
         time = word_trim((Word){ time.text, time.length - 2 });
     char standard[sizeof epoch + LONGEST_DATE + MEMORY_SLACK];
     memcpy(stpcpy(standard, epoch), time.text, time.length);
-    if (!parse_timestamp(standard, strlen(epoch) + time.length, micros))
+    if (!time.length || !is_digit(*time.text) ||
+        !parse_timestamp(standard, strlen(epoch) + time.length, micros))
         return false;
     if (!twelve_hours)
         return true;
@@ -132,21 +128,13 @@ bool date_scan(Word word, DateOrder order, Moment *moment)
     return true;
 }
 
-bool date_scan_pattern(Word word, const char *pattern, Moment *moment)
+bool date_scan_pattern(Word word, const TimePattern *pattern, Moment *moment)
 {
-    char text[LONGEST_DATE + 1];
-    if (word.length > LONGEST_DATE)
+    int64_t micros;
+    if (!pattern || !time_pattern_parse(pattern, word.text, word.length, &micros))
         return false;
-    *(char *)mempcpy(text, word.text, word.length) = '\0';
-    struct tm time = { .tm_mday = 1 };
-    CivilDate date;
-    if (strptime(text, pattern, &time) != text + word.length)
-        return false;
-    date = (CivilDate){ time.tm_year + 1900, time.tm_mon + 1, time.tm_mday };
-    int64_t seconds = (time.tm_hour * 60 + time.tm_min) * 60 + time.tm_sec - time.tm_gmtoff;
-    *moment =
-        (Moment){ date_from_civil(date) * MICROS_PER_DAY + seconds * MICROS_PER_SECOND, seconds != 0, false };
-    return date.day <= days_in_month(date.year, date.month);
+    *moment = (Moment){ .micros = micros, .has_time = micros % MICROS_PER_DAY != 0 };
+    return true;
 }
 
 bool looks_like_date(Word word)

@@ -12,5 +12,5 @@ typedef struct Moment {
 
 /* With DATE_ORDER_UNKNOWN, false for a date whose meaning depends on the order. */
 bool date_scan(Word word, DateOrder order, Moment *moment);
-bool date_scan_pattern(Word word, const char *pattern, Moment *moment);
+bool date_scan_pattern(Word word, const TimePattern *pattern, Moment *moment); /* False for no pattern. */
 bool looks_like_date(Word word);

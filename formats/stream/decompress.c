@@ -63,10 +63,10 @@ static Step gzip_step(CodecState *state, Window *window)
     state->gzip->past_header = result == ISAL_DECOMP_OK;
     if (state->gzip->past_header)
         result = isal_inflate(gzip);
+    if (result != ISAL_DECOMP_OK && result != ISAL_END_INPUT)
+        return STEP_DAMAGED; /* Its counts then mean nothing. */
     window->in_count = gzip->avail_in;
     window->out_count = gzip->avail_out;
-    if (result != ISAL_DECOMP_OK && result != ISAL_END_INPUT)
-        return STEP_DAMAGED;
     return gzip->block_state == ISAL_BLOCK_FINISH ? STEP_MEMBER_ENDED : STEP_MORE;
 }
 

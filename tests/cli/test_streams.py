@@ -55,7 +55,8 @@ class CompressionTest(MrsqlTest):
 
     def test_a_wrong_checksum_and_trailing_garbage_are_errors(self):
         whole = gzip.compress(numbers(20000))
-        for damaged in (whole[:-8] + bytes(4) + whole[-4:], whole + b"and then some plain text\n"):
+        bad_codes = bytes.fromhex("1f8b0808002c7203626172220700d449e2312c3000000000002a00")
+        for damaged in (whole[:-8] + bytes(4) + whole[-4:], whole + b"and then some plain text\n", bad_codes):
             self.write("in", damaged)
             self.assertIn("gzip data is damaged", self.error("SELECT count(*) FROM 'in'"))
 
