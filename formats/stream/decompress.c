@@ -5,10 +5,12 @@
 #include <isa-l/igzip_lib.h>
 #include <lzma.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "formats/stream/layer.h"
 
 #define LARGEST_STEP (1024 * MIB) /* The libraries count in 32 bits. */
+#define USUAL_WINDOW (128 * MIB)  /* Enough for any level that the tools offer. */
 #define ZSTD_LONGEST_WINDOW_LOG 31
 
 typedef enum Step { STEP_MORE, STEP_MEMBER_ENDED, STEP_DAMAGED, STEP_NO_MEMORY } Step;
@@ -39,6 +41,12 @@ typedef struct Codec {
     Step (*step)(CodecState *state, Window *window);
     void (*release)(CodecState *state);
 } Codec;
+
+/* A header may ask for gigabytes. */
+static size_t largest_window(void)
+{
+    return MAX(memory_budget(), USUAL_WINDOW);
+}
 
 static bool gzip_start(CodecState *state)
 {
@@ -78,7 +86,8 @@ static void gzip_release(CodecState *state)
 static bool zstd_start(CodecState *state)
 {
     if (!state->zstd && (state->zstd = ZSTD_createDCtx()))
-        ZSTD_DCtx_setParameter(state->zstd, ZSTD_d_windowLogMax, ZSTD_LONGEST_WINDOW_LOG);
+        ZSTD_DCtx_setParameter(state->zstd, ZSTD_d_windowLogMax,
+                               (int)MIN(bit_width(largest_window()) - 1, ZSTD_LONGEST_WINDOW_LOG));
     return state->zstd != NULL;
 }
 
@@ -89,6 +98,9 @@ static Step zstd_step(CodecState *state, Window *window)
     size_t result = ZSTD_decompressStream(state->zstd, &out, &in);
     window->in_count -= in.pos;
     window->out_count -= out.pos;
+    ZSTD_ErrorCode code = ZSTD_getErrorCode(result);
+    if (code == ZSTD_error_frameParameter_windowTooLarge || code == ZSTD_error_memory_allocation)
+        return STEP_NO_MEMORY;
     if (ZSTD_isError(result))
         return STEP_DAMAGED;
     return result == 0 ? STEP_MEMBER_ENDED : STEP_MORE;
@@ -128,7 +140,7 @@ static Step bzip2_step(CodecState *state, Window *window)
 
 static bool xz_start(CodecState *state)
 {
-    return lzma_stream_decoder(&state->xz, UINT64_MAX, 0) == LZMA_OK;
+    return lzma_stream_decoder(&state->xz, largest_window(), 0) == LZMA_OK;
 }
 
 static Step xz_step(CodecState *state, Window *window)
@@ -145,7 +157,7 @@ static Step xz_step(CodecState *state, Window *window)
         return STEP_MORE;
     if (result == LZMA_STREAM_END)
         return STEP_MEMBER_ENDED;
-    return result == LZMA_MEM_ERROR ? STEP_NO_MEMORY : STEP_DAMAGED;
+    return result == LZMA_MEM_ERROR || result == LZMA_MEMLIMIT_ERROR ? STEP_NO_MEMORY : STEP_DAMAGED;
 }
 
 static void xz_release(CodecState *state)
@@ -223,9 +235,10 @@ static bool pull_decompressed(Stream *stream, Transfer *transfer, StreamStatus *
         return !self->in_member || report_fault(self, "cut short", transfer->err);
     }
     Step step = run_codec(self, transfer);
-    if (step == STEP_NO_MEMORY)
-        return error_set(transfer->err, ERR_IO, NO_SPAN, "out of memory while decompressing '%s'",
-                         stream->path);
+    if (step == STEP_NO_MEMORY) {
+        report_fault(self, "too large to unpack in the memory there is", transfer->err);
+        return error_hint(transfer->err, "Raise --memory, or decompress the file first.");
+    }
     self->in_member = step == STEP_MORE;
     self->starved = transfer->room > 0 || !self->in_member;
     return step != STEP_DAMAGED || report_fault(self, "damaged", transfer->err);

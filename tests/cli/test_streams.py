@@ -60,6 +60,10 @@ class CompressionTest(MrsqlTest):
             self.write("in", damaged)
             self.assertIn("gzip data is damaged", self.error("SELECT count(*) FROM 'in'"))
 
+    def test_a_window_beyond_the_budget_is_refused(self):
+        self.write("in", zstd_stored(b"1,2\n").replace(b"\x00\x58", b"\x00\xa0", 1))
+        self.assertIn("--memory", self.error("SELECT count(*) FROM 'in'", "--memory", "64M"))
+
     def test_one_table_of_mixed_files(self):
         self.write("t/1", gzip.compress(b"a,b\n1,10\n"))
         self.write("t/2", "b,a\n20,2\n")
