@@ -263,11 +263,21 @@ static bool settle_types(Source *source, Error *err)
     return ok;
 }
 
+Source *source_new(const SourceRequest *request, const Settings *settings, Error *err)
+{
+    Source *source = MEMORY_NEW(Source, 1);
+    source->request = *request;
+    source->state = MEMORY_NEW(SourceState, 1);
+    if (resolve_options(&source->request, settings, &source->state->arena, err) &&
+        (request->kind != SOURCE_REGEX || regex_open(source, err)))
+        return source;
+    source_close(source);
+    return NULL;
+}
+
 static bool open_source(Source *source, const Settings *settings, Error *err)
 {
-    if (!resolve_options(&source->request, settings, &source->state->arena, err) ||
-        (source->request.kind == SOURCE_REGEX && !regex_open(source, err)) ||
-        !list_paths(source, settings, err) || !prepare_files(source, settings, err))
+    if (!list_paths(source, settings, err) || !prepare_files(source, settings, err))
         return false;
     gather_clues(source);
     Arena scratch = { 0 };
@@ -280,11 +290,9 @@ static bool open_source(Source *source, const Settings *settings, Error *err)
 
 Source *source_open(const SourceRequest *request, const Settings *settings, Error *err)
 {
-    Source *source = MEMORY_NEW(Source, 1);
-    source->request = *request;
-    source->state = MEMORY_NEW(SourceState, 1);
+    Source *source = source_new(request, settings, err);
     Error fault = { 0 }; /* Some faults are left for the scan, and must not linger in `err`. */
-    if (open_source(source, settings, &fault))
+    if (!source || open_source(source, settings, &fault))
         return source;
     *err = fault;
     if (!err->span.source && err->kind == ERR_IO)
