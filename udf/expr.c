@@ -28,6 +28,7 @@ Expr *expr_node(Arena *arena, Expr node)
     expr->is_volatile = node.flags & FN_VOLATILE;
     expr->can_fail = node.flags & FN_CAN_FAIL;
     expr->may_fold = false;
+    expr->reads_column = node.kind == EXPR_COLUMN;
     expr->hash = own_hash(expr);
     for (uint32_t i = 0; i < node.arg_count; i++) {
         const Expr *arg = node.args[i];
@@ -35,6 +36,7 @@ Expr *expr_node(Arena *arena, Expr node)
         expr->is_volatile |= arg->is_volatile;
         expr->can_fail |= arg->can_fail && !(node.flags & FN_CATCHES);
         expr->may_fold |= arg->may_fold;
+        expr->reads_column |= arg->reads_column;
         expr->hash = hash_mix(expr->hash, hash_mix(i, arg->hash));
     }
     return expr;

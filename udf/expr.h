@@ -42,7 +42,7 @@ struct Expr {
     bool (*run)(ScalarCall *call);
     /* Summaries of the whole tree, so that no question walks a shared node twice. */
     uint32_t depth;
-    bool is_volatile, can_fail, may_fold;
+    bool reads_column, is_volatile, can_fail, may_fold;
     uint64_t hash;
 };
 
