@@ -7,7 +7,7 @@
 
 #include "base/buffer.h"
 
-#define EXCERPT_CHARACTERS 60
+#define SNIPPET_CHARACTERS 60
 
 static bool comes_before(Place a, Place b)
 {
@@ -38,12 +38,7 @@ void tally_merge(Tally *tally, const Tally *more, uint64_t line_base)
 
 static void append_place(Buffer *out, const Source *source, Place place)
 {
-    const char *path = source->files[place.file].path;
-    if (strcmp(path, "-") == 0)
-        buffer_append_string(out, "standard input");
-    else
-        buffer_printf(out, "'%s'", path);
-    buffer_printf(out, " line %" PRIu64, place.line);
+    buffer_printf(out, "'%s' line %" PRIu64, source->files[place.file].path, place.line);
 }
 
 static void append_places(Buffer *out, const Source *source, const Tally *tally)
@@ -89,12 +84,12 @@ void note_tallies(const Source *source, const Tally tallies[TALLY_KINDS])
     }
 }
 
-Excerpt excerpt_of(const char *text, size_t length)
+Snippet snippet_of(const char *text, size_t length)
 {
-    Excerpt excerpt = { 0 };
-    char *out = excerpt.text;
+    Snippet snippet = { 0 };
+    char *out = snippet.text;
     size_t at = 0;
-    for (int i = 0; i < EXCERPT_CHARACTERS && at < length; i++) {
+    for (int i = 0; i < SNIPPET_CHARACTERS && at < length; i++) {
         utf8proc_int32_t code;
         utf8proc_ssize_t size =
             utf8proc_iterate((const uint8_t *)text + at, (utf8proc_ssize_t)(length - at), &code);
@@ -107,7 +102,7 @@ Excerpt excerpt_of(const char *text, size_t length)
     }
     if (at < length)
         memcpy(out, "...", sizeof "...");
-    return excerpt;
+    return snippet;
 }
 
 void locate_error(const Source *source, Place place, Error *err)

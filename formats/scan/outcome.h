@@ -47,9 +47,9 @@ void tally_merge(Tally *tally, const Tally *more, uint64_t line_base);
 void note_tallies(const Source *source, const Tally tallies[TALLY_KINDS]);
 
 /* Text from a file, shortened for a message, with bytes that are not UTF-8 spelled out. */
-typedef struct Excerpt {
+typedef struct Snippet {
     char text[256];
-} Excerpt;
+} Snippet;
 
-Excerpt excerpt_of(const char *text, size_t length);
+Snippet snippet_of(const char *text, size_t length);
 void locate_error(const Source *source, Place place, Error *err); /* Puts file and line before the message. */

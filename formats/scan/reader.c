@@ -60,7 +60,7 @@ static bool fail_value(SplitReader *reader, uint32_t column, uint32_t row, Error
     bool declared = described->spelling.declared;
     error_set(err, declared ? ERR_DATA : ERR_RESTART, NO_SPAN, "column \"%s\" is %s, which cannot hold '%s'",
               described->name, type_name(described->type).text,
-              excerpt_of(text_data(&text), text_length(&text)).text);
+              snippet_of(text_data(&text), text_length(&text)).text);
     if (declared)
         error_hint(err, "Declare a type that can, such as TEXT; or --on-error skip drops such rows.");
     else

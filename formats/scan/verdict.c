@@ -117,12 +117,12 @@ Verdict judge_record(SplitReader *reader, RecordStatus status)
     return reader->scan->source->regex ? match_line(reader) : judge_width(reader);
 }
 
-static Excerpt first_line_of(const Window *window)
+static Snippet first_line_of(const Window *window)
 {
     size_t length = 0;
-    while (length < MIN(window_size(window), sizeof(Excerpt)) && !is_line_break(window->at[length]))
+    while (length < MIN(window_size(window), sizeof(Snippet)) && !is_line_break(window->at[length]))
         length++;
-    return excerpt_of(window->at, length);
+    return snippet_of(window->at, length);
 }
 
 static void describe_width(const SplitReader *reader, const char *line, Error *err)
@@ -148,7 +148,7 @@ static void describe_invalid_utf8(const SplitReader *reader, Error *err)
     while (field + 1 < reader->record.fields.count &&
            find_invalid_utf8(fields[field].text, fields[field].length) == SIZE_MAX)
         field++;
-    Excerpt value = excerpt_of(fields[field].text, fields[field].length);
+    Snippet value = snippet_of(fields[field].text, fields[field].length);
     error_set(err, ERR_DATA, NO_SPAN, "the text is not valid UTF-8: %s", value.text);
     for (uint32_t i = 0; i < source->column_count && source->columns[i].origin == COLUMN_FIELD; i++) {
         if (reader->shape.field_of[i] == field && !source->regex)
@@ -160,7 +160,7 @@ static void describe_invalid_utf8(const SplitReader *reader, Error *err)
 
 bool fail_record(SplitReader *reader, Verdict verdict, Error *err)
 {
-    Excerpt line = first_line_of(&reader->window);
+    Snippet line = first_line_of(&reader->window);
     switch (verdict) {
     case VERDICT_WRONG_WIDTH:
         describe_width(reader, line.text, err);
