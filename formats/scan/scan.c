@@ -9,7 +9,8 @@
 #define SPLIT_SIZE_MIN (256 * KIB)
 #define SPLIT_SIZE_MAX (4 * MIB)
 #define SPLITS_PER_THREAD 8
-#define CHUNK_SIZE_MAX (1 * MIB)
+#define CHUNK_SIZE_USUAL MIB
+#define CHUNK_SIZE_MAX (64 * MIB)
 #define FILE_COST (16 * KIB) /* Opening a file takes about as long as reading this much. */
 
 static void choose_columns(Scan *scan, const ScanColumn *columns, uint32_t count)
@@ -48,7 +49,7 @@ Scan *scan_open(Source *source, const uint32_t *files, uint32_t file_count, cons
         source->bytes * file_count / MAX(source->file_count, 1) / scan->threads / SPLITS_PER_THREAD;
     size_t default_size = (size_t)MAX(MIN(share, (double)SPLIT_SIZE_MAX), (double)SPLIT_SIZE_MIN);
     scan->split_size = settings->split_size ? settings->split_size : default_size;
-    scan->chunk_size = MIN(scan->split_size, CHUNK_SIZE_MAX);
+    scan->chunk_size = MIN(scan->split_size, settings->split_size ? CHUNK_SIZE_MAX : CHUNK_SIZE_USUAL);
     scan->pool = MEMORY_NEW(ChunkPool, 1);
     pthread_mutex_init(&scan->pool->lock, NULL);
     return scan;
