@@ -9,6 +9,7 @@
  *     task:    reader_start; (reader_next; reader_column ...) ...; reader_stop */
 #pragma once
 
+#include "base/wire.h"
 #include "formats/source.h"
 
 typedef struct Scan Scan;
@@ -50,6 +51,24 @@ void scan_explain_failure(Scan *scan, const Split *split, Error *err);
 /* Notes the rows that confirmed splits skipped or repaired. */
 void scan_finish(Scan *scan);
 void scan_close(Scan *scan); /* Accepts NULL. */
+
+/* For an engine whose tasks run in other processes, each of which opens the same scan. Call it before the
+ * first split, and never for a pipe. No split then carries text: a file that would be cut into chunks is read
+ * whole. */
+void scan_ship_splits(Scan *scan);
+/* A split and its outcome, to a task or back. Reading makes a new one, ready for reader_start() or
+ * scan_confirm(). Not while this process reads a split. */
+void split_wire(Scan *scan, Split **wired, Wire *wire);
+
+typedef struct SplitPlace {
+    const char *path;
+    uint64_t offset, size;
+} SplitPlace;
+
+SplitPlace split_place(const Scan *scan, const Split *split); /* Of its first file. */
+/* After a miss, instead of scan_stop_guessing(): makes the split start where its predecessor ended, to be
+ * read and confirmed again. False if nothing is left of it. Later splits keep their guesses. */
+bool scan_correct(Scan *scan, Split *split, bool to_end_of_file);
 
 /* One for each thread; it keeps its buffers from split to split. */
 SplitReader *reader_new(const Scan *scan);

@@ -33,7 +33,7 @@ bool plain_file_take_ending(const char *path, FileVersion *version, Error *err)
 
 static bool check_version(const File *file, const FileInfo *info, const FileVersion *expected, Error *err)
 {
-    if (info->identity != expected->info.identity)
+    if (info->identity != expected->info.identity && !expected->is_from_elsewhere)
         return fail_changed(file->path, "replaced", err);
     if (info->size < expected->info.size)
         return fail_changed(file->path, "cut short", err);

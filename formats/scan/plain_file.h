@@ -7,6 +7,7 @@
 typedef struct FileVersion {
     FileInfo info;
     uint64_t ending; /* A hash of its last bytes, which tells appending from rewriting; 0 if not taken. */
+    bool is_from_elsewhere; /* Another machine knows a shared file by another identity. */
 } FileVersion;
 
 MUST_CHECK bool plain_file_take_ending(const char *path, FileVersion *version, Error *err);

@@ -115,33 +115,27 @@ static void finish_file(Scan *scan)
     move_to(scan, (ScanPosition){ .file = scan->next.file + 1 }, false);
 }
 
-/* A file that cannot be looked at passes for a small one: its reader then reports why, in its turn. */
-static bool is_small(Scan *scan, ScanFile *file)
-{
-    const SourceFile *listed = &scan->source->files[file->index];
-    Error ignored;
-    if (!listed->info_known && !file_info(listed->path, &file->version.info, &ignored))
-        return true;
-    return file->version.info.kind != FILE_STREAM && file->version.info.size <= scan->split_size;
-}
-
-/* NULL if the next file is not small. */
-static Split *group_small_files(Scan *scan)
+/* Leaves *split NULL if the next file is not small. */
+static bool group_small_files(Scan *scan, Split **split, Error *err)
 {
     uint32_t first = scan->next.file;
     uint64_t bytes = 0, cost = 0;
-    while (scan->next.file < scan->file_count && cost < scan->split_size &&
-           is_small(scan, &scan->files[scan->next.file])) {
-        bytes += scan->files[scan->next.file].version.info.size;
-        cost += scan->files[scan->next.file].version.info.size + FILE_COST;
-        finish_file(scan);
+    for (; scan->next.file < scan->file_count && cost < scan->split_size; finish_file(scan)) {
+        const SourceFile *listed = &scan->source->files[scan->files[scan->next.file].index];
+        FileInfo *info = &scan->files[scan->next.file].version.info;
+        if (!listed->info_known && !file_info(listed->path, info, err))
+            return false;
+        if (info->kind == FILE_STREAM || info->size > scan->split_size)
+            break;
+        bytes += info->size;
+        cost += info->size + FILE_COST;
     }
-    if (scan->next.file == first)
-        return NULL;
-    Split *split = split_new(SPLIT_FILES, first);
-    split->file_count = scan->next.file - first;
-    split->facts.bytes = bytes;
-    return split;
+    if (scan->next.file > first) {
+        *split = split_new(SPLIT_FILES, first);
+        (*split)->file_count = scan->next.file - first;
+        (*split)->facts.bytes = bytes;
+    }
+    return true;
 }
 
 static bool begin_file(Scan *scan, ScanFile *file, Error *err)
@@ -197,6 +191,8 @@ static Split *next_chunk(Scan *scan, const ScanFile *file, Error *err)
 /* Several compressed files decompress side by side only if each is one split. */
 static bool is_best_read_whole(const Scan *scan, const ScanFile *file)
 {
+    if (scan->ships)
+        return !file->shape->is_plain || scan->counts_lines;
     return scan->large_splits && scan->threads > 1 && scan->file_count > 1 && !file->shape->is_plain &&
            file->version.info.kind == FILE_REGULAR;
 }
@@ -208,7 +204,8 @@ bool scan_next_split(Scan *scan, Split **split, Error *err)
         return true;
     ScanFile *file = &scan->files[scan->next.file];
     if (!scan->file_begun) {
-        *split = group_small_files(scan);
+        if (!group_small_files(scan, split, err))
+            return false;
         if (*split)
             return true;
         if (!begin_file(scan, file, err))

@@ -25,7 +25,7 @@ struct Split {
     uint32_t file, file_count; /* In Scan.files. */
     uint64_t start, end;       /* SPLIT_RANGE */
     Chunk chunk;               /* SPLIT_CHUNK, until it has been read. */
-    uint64_t first_line;       /* 0 if unknown. */
+    uint64_t first_line;       /* 0 if unknown. A range that knows it starts with a record. */
     SplitFacts facts;
     SplitOutcome outcome;
     Buffer misfit; /* The text of FAILURE_MISFIT. */
@@ -57,7 +57,7 @@ struct Scan {
     /* For making splits. */
     size_t split_size, chunk_size;
     uint32_t threads;
-    bool counts_lines, exact, large_splits;
+    bool counts_lines, exact, large_splits, ships;
     ScanPosition next;
     bool file_begun;
     Chunker *chunker;

@@ -78,7 +78,7 @@ bool window_open_range(Window *window, const Scan *scan, const Split *split, Err
         }
     }
     uint64_t first = split->start;
-    if (first > file->shape->data_start && !guess_first(window, file->shape, split, &first, err))
+    if (!split->first_line && !guess_first(window, file->shape, split, &first, err))
         return false;
     aim(window, first, split->end, file->shape->data_end);
     return true;

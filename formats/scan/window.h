@@ -20,7 +20,7 @@ typedef struct Window {
 #define WINDOW_CLOSED ((Window){ .file.descriptor = -1 })
 
 void window_open_chunk(Window *window, const Chunk *chunk);
-/* Guesses the first record, unless the range starts where the rows do. */
+/* Guesses the first record, unless the range is known to start with one. */
 MUST_CHECK bool window_open_range(Window *window, const Scan *scan, const Split *split, Error *err);
 /* Also finds the file's shape, in `arena`. The window borrows *shape. */
 MUST_CHECK bool window_open_file(Window *window, const Scan *scan, const ScanFile *file, Arena *arena,
