@@ -38,13 +38,14 @@ $(BUILD)/%.o: %.cc
 
 $(BUILD)/grammar/parser.c $(BUILD)/grammar/parser.h &: grammar/parser.y
 	@mkdir -p $(@D)
-	lemon -q -d$(@D) $<
+	lemon -q -c -d$(@D) $<
 	@touch $(BUILD)/grammar/parser.h
 
 $(BUILD)/grammar/lexer.c: grammar/lexer.re
 	@mkdir -p $(@D)
 	re2c -W -o $@ $<
 
+$(BUILD)/udf/prelude.o: udf/prelude.sql udf/hive.sql
 $(filter $(BUILD)/grammar/%,$(OBJECTS)): | $(filter %/parser.c,$(GENERATED))
 $(OBJECTS) $(GENERATED): | $(BUILD)/packages-found
 
