@@ -5,7 +5,7 @@
 
 #include "base/names.h"
 
-void build_error(Builder *builder, Span span, const char *format, ...)
+void ast_error(Builder *builder, Span span, const char *format, ...)
 {
     if (builder->failed)
         return;
@@ -18,12 +18,12 @@ void build_error(Builder *builder, Span span, const char *format, ...)
     builder->failed = true;
 }
 
-void build_refusal(Builder *builder, Span span, const char *feature)
+void ast_refusal(Builder *builder, Span span, const char *feature)
 {
-    build_error(builder, span, "%s is not supported", feature);
+    ast_error(builder, span, "%s is not supported", feature);
 }
 
-AstExpr *build_node(Builder *builder, AstKind kind, Span span)
+AstExpr *ast_node(Builder *builder, AstKind kind, Span span)
 {
     AstExpr *node = ARENA_NEW(builder->arena, AstExpr, 1);
     node->kind = kind;
@@ -31,41 +31,41 @@ AstExpr *build_node(Builder *builder, AstKind kind, Span span)
     return node;
 }
 
-AstExpr *build_leaf(Builder *builder, AstKind kind, Token token)
+AstExpr *ast_leaf(Builder *builder, AstKind kind, Token token)
 {
-    AstExpr *node = build_node(builder, kind, token.span);
+    AstExpr *node = ast_node(builder, kind, token.span);
     size_t sigil = kind == AST_PARAMETER;
     node->text = token.text + sigil;
     node->length = token.length - (uint32_t)sigil;
     return node;
 }
 
-AstExpr *build_column(Builder *builder, const char *table, Token name, Span span)
+AstExpr *ast_column(Builder *builder, const char *table, Token name, Span span)
 {
-    AstExpr *node = build_leaf(builder, AST_COLUMN, name);
+    AstExpr *node = ast_leaf(builder, AST_COLUMN, name);
     node->table = table;
     node->span = span;
     ARRAY_PUSH(builder->arena, builder->mentions, node);
     return node;
 }
 
-AstExpr *build_list(Builder *builder, AstKind kind, AstExprs args, Span span)
+AstExpr *ast_list(Builder *builder, AstKind kind, AstExprs args, Span span)
 {
-    AstExpr *node = build_node(builder, kind, span);
+    AstExpr *node = ast_node(builder, kind, span);
     node->args = args;
     return node;
 }
 
-AstExprs build_one(Builder *builder, AstExpr *expr)
+AstExprs ast_one(Builder *builder, AstExpr *expr)
 {
     AstExprs list = { 0 };
     ARRAY_PUSH(builder->arena, list, expr);
     return list;
 }
 
-AstExpr *build_operator(Builder *builder, const char *name, Span span, AstExpr *a, AstExpr *b, AstExpr *c)
+AstExpr *ast_operator(Builder *builder, const char *name, Span span, AstExpr *a, AstExpr *b, AstExpr *c)
 {
-    AstExpr *node = build_node(builder, AST_OPERATOR, span);
+    AstExpr *node = ast_node(builder, AST_OPERATOR, span);
     AstExpr *operands[] = { a, b, c };
     node->text = name;
     for (size_t i = 0; i < COUNT_OF(operands); i++) {
@@ -75,66 +75,66 @@ AstExpr *build_operator(Builder *builder, const char *name, Span span, AstExpr *
     return node;
 }
 
-AstExpr *build_binary(Builder *builder, const char *name, AstExpr *a, AstExpr *b)
+AstExpr *ast_binary(Builder *builder, const char *name, AstExpr *a, AstExpr *b)
 {
-    return build_operator(builder, name, span_join(a->span, b->span), a, b, NULL);
+    return ast_operator(builder, name, span_join(a->span, b->span), a, b, NULL);
 }
 
-AstExpr *build_not(Builder *builder, bool negate, AstExpr *expr)
+AstExpr *ast_not(Builder *builder, bool negate, AstExpr *expr)
 {
-    return negate ? build_operator(builder, "not", expr->span, expr, NULL, NULL) : expr;
+    return negate ? ast_operator(builder, "not", expr->span, expr, NULL, NULL) : expr;
 }
 
 /* The sign joins a number, so that the smallest BIGINT can be written. */
-AstExpr *build_negative(Builder *builder, Span span, AstExpr *expr)
+AstExpr *ast_negative(Builder *builder, Span span, AstExpr *expr)
 {
     if (expr->kind != AST_NUMBER || expr->text[0] == '-')
-        return build_operator(builder, "-", span, expr, NULL, NULL);
+        return ast_operator(builder, "-", span, expr, NULL, NULL);
     expr->text = arena_printf(builder->arena, "-%s", expr->text);
     expr->length++;
     expr->span = span;
     return expr;
 }
 
-AstExpr *build_logic(Builder *builder, AstKind kind, AstExpr *a, AstExpr *b)
+AstExpr *ast_logic(Builder *builder, AstKind kind, AstExpr *a, AstExpr *b)
 {
-    AstExpr *node = a->kind == kind ? a : build_list(builder, kind, build_one(builder, a), a->span);
+    AstExpr *node = a->kind == kind ? a : ast_list(builder, kind, ast_one(builder, a), a->span);
     ARRAY_PUSH(builder->arena, node->args, b);
     node->span.end = b->span.end;
     return node;
 }
 
-AstExpr *build_like(Builder *builder, Token like, AstExpr *text, AstExpr *pattern, AstExpr *escape)
+AstExpr *ast_like(Builder *builder, Token like, AstExpr *text, AstExpr *pattern, AstExpr *escape)
 {
     bool takes_escape = strstr(like.operator_name, "like");
     Span span = span_join(text->span, (escape ? escape : pattern)->span);
     if (escape && !takes_escape)
-        build_error(builder, escape->span, "ESCAPE goes only with LIKE and ILIKE");
+        ast_error(builder, escape->span, "ESCAPE goes only with LIKE and ILIKE");
     bool may_hold_backslash = pattern->kind != AST_STRING || strchr(pattern->text, '\\');
     if (!escape && takes_escape && builder->dialect == DIALECT_HIVE && may_hold_backslash)
-        escape = build_leaf(builder, AST_STRING, (Token){ .text = "\\", .length = 1, .span = like.span });
-    AstExpr *match = build_operator(builder, like.operator_name, span, text, pattern, escape);
-    return build_not(builder, like.kind == TK_NOT_LIKE, match);
+        escape = ast_leaf(builder, AST_STRING, (Token){ .text = "\\", .length = 1, .span = like.span });
+    AstExpr *match = ast_operator(builder, like.operator_name, span, text, pattern, escape);
+    return ast_not(builder, like.kind == TK_NOT_LIKE, match);
 }
 
-AstExpr *build_prefixed(Builder *builder, AstKind kind, AstExpr *first, AstExprs rest, Span span)
+AstExpr *ast_prefixed(Builder *builder, AstKind kind, AstExpr *first, AstExprs rest, Span span)
 {
     ARRAY_PUSH(builder->arena, rest, first);
     memmove(rest.items + 1, rest.items, (rest.count - 1) * sizeof(AstExpr *));
     rest.items[0] = first;
-    return build_list(builder, kind, rest, span);
+    return ast_list(builder, kind, rest, span);
 }
 
-AstExpr *build_cast(Builder *builder, AstKind kind, AstExpr *expr, AstType type, Span span)
+AstExpr *ast_cast(Builder *builder, AstKind kind, AstExpr *expr, AstType type, Span span)
 {
-    AstExpr *node = build_list(builder, kind, build_one(builder, expr), span);
+    AstExpr *node = ast_list(builder, kind, ast_one(builder, expr), span);
     node->type = arena_copy(builder->arena, &type, sizeof type);
     return node;
 }
 
-AstExpr *build_subquery(Builder *builder, AstKind kind, AstQuery *query, Span span)
+AstExpr *ast_subquery(Builder *builder, AstKind kind, AstQuery *query, Span span)
 {
-    AstExpr *node = build_node(builder, kind, span);
+    AstExpr *node = ast_node(builder, kind, span);
     node->query = query;
     return node;
 }
@@ -151,30 +151,29 @@ static const char *opposite(const char *comparison)
 }
 
 /* x < ALL (q) is NOT (x >= ANY (q)), NULLs included. */
-AstExpr *build_quantified(Builder *builder, AstExpr *value, const char *comparison, bool all, AstQuery *query)
+AstExpr *ast_quantified(Builder *builder, AstExpr *value, const char *comparison, bool all, AstQuery *query)
 {
-    AstExpr *node = build_subquery(builder, AST_ANY, query, span_join(value->span, query->span));
-    node->args = build_one(builder, value);
+    AstExpr *node = ast_subquery(builder, AST_ANY, query, span_join(value->span, query->span));
+    node->args = ast_one(builder, value);
     node->text = all ? opposite(comparison) : comparison;
-    return build_not(builder, all, node);
+    return ast_not(builder, all, node);
 }
 
-AstExpr *build_named(Builder *builder, Token name, AstExpr *value)
+AstExpr *ast_named(Builder *builder, Token name, AstExpr *value)
 {
-    AstExpr *node =
-        build_list(builder, AST_NAMED, build_one(builder, value), span_join(name.span, value->span));
+    AstExpr *node = ast_list(builder, AST_NAMED, ast_one(builder, value), span_join(name.span, value->span));
     node->text = name.text;
     return node;
 }
 
-AstExpr *build_call(Builder *builder, const char *name, AstExprs args, Span span)
+AstExpr *ast_call(Builder *builder, const char *name, AstExprs args, Span span)
 {
-    AstExpr *node = build_list(builder, AST_CALL, args, span);
+    AstExpr *node = ast_list(builder, AST_CALL, args, span);
     node->text = name;
     return node;
 }
 
-AstModifiers *build_modifiers(Builder *builder, AstExpr *call)
+AstModifiers *ast_modifiers(Builder *builder, AstExpr *call)
 {
     if (!call->modifiers)
         call->modifiers = ARENA_NEW(builder->arena, AstModifiers, 1);
@@ -182,15 +181,15 @@ AstModifiers *build_modifiers(Builder *builder, AstExpr *call)
     return call->modifiers;
 }
 
-AstExpr *build_star(Builder *builder, const char *table, Span span)
+AstExpr *ast_star(Builder *builder, const char *table, Span span)
 {
-    AstExpr *node = build_node(builder, AST_STAR, span);
+    AstExpr *node = ast_node(builder, AST_STAR, span);
     node->table = table;
     node->star = ARENA_NEW(builder->arena, AstStar, 1);
     return node;
 }
 
-AstOrderings build_ascending(Builder *builder, AstExprs keys)
+AstOrderings ast_ascending(Builder *builder, AstExprs keys)
 {
     AstOrderings order = { 0 };
     for (uint32_t i = 0; i < keys.count; i++)
@@ -198,7 +197,7 @@ AstOrderings build_ascending(Builder *builder, AstExprs keys)
     return order;
 }
 
-AstTable *build_table(Builder *builder, AstTableKind kind, Span span)
+AstTable *ast_table(Builder *builder, AstTableKind kind, Span span)
 {
     AstTable *table = ARENA_NEW(builder->arena, AstTable, 1);
     table->kind = kind;
@@ -207,7 +206,7 @@ AstTable *build_table(Builder *builder, AstTableKind kind, Span span)
 }
 
 /* Among a table function's arguments, `name = value` is an option. */
-AstTable *build_table_call(Builder *builder, Token name, AstExprs args, Span span)
+AstTable *ast_table_call(Builder *builder, Token name, AstExprs args, Span span)
 {
     for (uint32_t i = 0; i < args.count; i++) {
         AstExpr *arg = args.items[i];
@@ -217,25 +216,25 @@ AstTable *build_table_call(Builder *builder, Token name, AstExprs args, Span spa
         if (option->kind != AST_COLUMN || option->table)
             continue;
         option->kind = AST_NAMED;
-        option->args = build_one(builder, arg->args.items[1]);
+        option->args = ast_one(builder, arg->args.items[1]);
         option->span = arg->span;
         args.items[i] = option;
     }
-    AstTable *table = build_table(builder, AST_TABLE_CALL, span);
-    table->expr = build_call(builder, name.text, args, span);
+    AstTable *table = ast_table(builder, AST_TABLE_CALL, span);
+    table->expr = ast_call(builder, name.text, args, span);
     return table;
 }
 
-AstTable *build_join(Builder *builder, AstJoinKind kind, AstTable *left, AstTable *right)
+AstTable *ast_join(Builder *builder, AstJoinKind kind, AstTable *left, AstTable *right)
 {
-    AstTable *join = build_table(builder, AST_TABLE_JOIN, right->span);
+    AstTable *join = ast_table(builder, AST_TABLE_JOIN, right->span);
     join->join = kind;
     join->left = left;
     join->right = right;
     return join;
 }
 
-AstQuery *build_query(Builder *builder, AstQueryKind kind, AstQuery *branch, Span span)
+AstQuery *ast_query(Builder *builder, AstQueryKind kind, AstQuery *branch, Span span)
 {
     AstQuery *query = ARENA_NEW(builder->arena, AstQuery, 1);
     query->kind = kind;
@@ -246,13 +245,13 @@ AstQuery *build_query(Builder *builder, AstQueryKind kind, AstQuery *branch, Spa
 }
 
 /* `head` holds the select list, or is NULL for `*`; `rest` holds the clauses that follow FROM. */
-AstQuery *build_select(Builder *builder, AstSelect *head, AstTable *from, const AstSelect *rest, Span span)
+AstQuery *ast_select(Builder *builder, AstSelect *head, AstTable *from, const AstSelect *rest, Span span)
 {
-    AstQuery *query = build_query(builder, AST_SELECT, NULL, span);
+    AstQuery *query = ast_query(builder, AST_SELECT, NULL, span);
     AstSelect *select = query->select = arena_copy(builder->arena, rest, sizeof *rest);
     select->from = from;
     if (!head) {
-        ARRAY_PUSH(builder->arena, select->items, (AstItem){ .expr = build_star(builder, NULL, from->span) });
+        ARRAY_PUSH(builder->arena, select->items, (AstItem){ .expr = ast_star(builder, NULL, from->span) });
         return query;
     }
     select->distinct = head->distinct;
@@ -262,17 +261,17 @@ AstQuery *build_select(Builder *builder, AstSelect *head, AstTable *from, const 
     return query;
 }
 
-AstQuery *build_select_all(Builder *builder, AstTable *from)
+AstQuery *ast_select_all(Builder *builder, AstTable *from)
 {
-    return build_select(builder, NULL, from, &(AstSelect){ 0 }, from->span);
+    return ast_select(builder, NULL, from, &(AstSelect){ 0 }, from->span);
 }
 
 /* The parser has read TRANSFORM(a, b) as a call. */
-void build_transform(Builder *builder, AstSelect *select, AstTransform *transform)
+void ast_transform(Builder *builder, AstSelect *select, AstTransform *transform)
 {
     const AstExpr *call = select->items.items[0].expr;
     if (select->items.count > 1 || call->kind != AST_CALL || !names_equal(call->text, "transform")) {
-        build_error(builder, transform->command->span, "USING must follow TRANSFORM(...) alone");
+        ast_error(builder, transform->command->span, "USING must follow TRANSFORM(...) alone");
         return;
     }
     select->transform = transform;
@@ -281,18 +280,18 @@ void build_transform(Builder *builder, AstSelect *select, AstTransform *transfor
         ARRAY_PUSH(builder->arena, select->items, (AstItem){ .expr = call->args.items[i] });
 }
 
-AstQuery *build_parenthesized(Builder *builder, AstQuery *query, Span span)
+AstQuery *ast_parenthesized(Builder *builder, AstQuery *query, Span span)
 {
     if (query->with.tables.count || !ast_tail_is_empty(&query->tail))
-        return build_query(builder, AST_NESTED, query, span);
+        return ast_query(builder, AST_NESTED, query, span);
     query->span = span;
     return query;
 }
 
-AstQuery *build_set(Builder *builder, AstQueryKind kind, bool all, bool by_name, AstQuery *a, AstQuery *b)
+AstQuery *ast_set(Builder *builder, AstQueryKind kind, bool all, bool by_name, AstQuery *a, AstQuery *b)
 {
     bool extends = kind == AST_UNION && a->kind == kind && a->all == all && a->by_name == by_name;
-    AstQuery *set = extends ? a : build_query(builder, kind, a, a->span);
+    AstQuery *set = extends ? a : ast_query(builder, kind, a, a->span);
     ARRAY_PUSH(builder->arena, set->branches, b);
     set->all = all;
     set->by_name = by_name;
@@ -300,16 +299,16 @@ AstQuery *build_set(Builder *builder, AstQueryKind kind, bool all, bool by_name,
     return set;
 }
 
-AstQuery *build_with(Builder *builder, AstWith with, AstQuery *query)
+AstQuery *ast_with(Builder *builder, AstWith with, AstQuery *query)
 {
     if (query->with.tables.count)
-        query = build_query(builder, AST_NESTED, query, query->span);
+        query = ast_query(builder, AST_NESTED, query, query->span);
     query->with = with;
     return query;
 }
 
 /* Adds one clause. They may come in any order, but for LIMIT and OFFSET, which come last. */
-void build_tail(Builder *builder, AstTail *tail, const AstTail *clause)
+void ast_tail(Builder *builder, AstTail *tail, const AstTail *clause)
 {
     bool counts = clause->limit || clause->offset;
     bool orders = clause->order.count || clause->sort.count;
@@ -318,7 +317,7 @@ void build_tail(Builder *builder, AstTail *tail, const AstTail *clause)
         (clause->offset && tail->offset) ||
         ((clause->distribute.count || clause->partitioning) &&
          (tail->distribute.count || tail->partitioning)))
-        build_error(builder, builder->previous, "this clause is out of place, or repeats an earlier one");
+        ast_error(builder, builder->previous, "this clause is out of place, or repeats an earlier one");
     if (orders) {
         tail->order = clause->order;
         tail->sort = clause->sort;
@@ -333,7 +332,7 @@ void build_tail(Builder *builder, AstTail *tail, const AstTail *clause)
         tail->offset = clause->offset;
 }
 
-AstStatement *build_statement(Builder *builder, AstStatementKind kind, AstName name)
+AstStatement *ast_statement(Builder *builder, AstStatementKind kind, AstName name)
 {
     AstStatement *statement = ARENA_NEW(builder->arena, AstStatement, 1);
     statement->kind = kind;
@@ -341,16 +340,16 @@ AstStatement *build_statement(Builder *builder, AstStatementKind kind, AstName n
     return statement;
 }
 
-AstStatement *build_create(Builder *builder, AstStatementKind kind, AstName name, bool replace, bool lenient)
+AstStatement *ast_create(Builder *builder, AstStatementKind kind, AstName name, bool replace, bool lenient)
 {
-    AstStatement *statement = build_statement(builder, kind, name);
+    AstStatement *statement = ast_statement(builder, kind, name);
     statement->replace = replace;
     statement->lenient = lenient;
     return statement;
 }
 
-void build_stored_as(Builder *builder, Token format)
+void ast_stored_as(Builder *builder, Token format)
 {
     if (!names_equal(format.text, "textfile"))
-        build_error(builder, format.span, "STORED AS %.40s is not supported: only TEXTFILE is", format.text);
+        ast_error(builder, format.span, "STORED AS %.40s is not supported: only TEXTFILE is", format.text);
 }

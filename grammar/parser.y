@@ -78,8 +78,8 @@ names_opt(A) ::= . { A = (AstNames){ 0 }; }
 names_opt(A) ::= LP names(L) RP. { A = L; }
 
 %type string { AstExpr * }
-string(A) ::= STRING(T). { A = build_leaf(builder, AST_STRING, T); }
-string(A) ::= PARAMETER(T). { A = build_leaf(builder, AST_PARAMETER, T); }
+string(A) ::= STRING(T). { A = ast_leaf(builder, AST_STRING, T); }
+string(A) ::= PARAMETER(T). { A = ast_leaf(builder, AST_PARAMETER, T); }
 
 %type type { AstType }
 type(A) ::= ID(N). { A = (AstType){ N.text, 0, N.span }; }
@@ -95,7 +95,7 @@ type(A) ::= ARRAY LT ARRAY LT full_type(T) SHIFT_RIGHT. { A = T; A.list_depth +=
 %type full_type { AstType }
 full_type(A) ::= type(A).
 full_type(A) ::= other_type(N) ID. { A = (AstType){ N.text, 0, N.span }; }
-other_type(A) ::= ID(A) LT. { build_error(builder, A.span, "the type %.40s is not supported", A.text); }
+other_type(A) ::= ID(A) LT. { ast_error(builder, A.span, "the type %.40s is not supported", A.text); }
 
 %type field { AstField }
 field(A) ::= ID(N). { A = (AstField){ .name = token_name(N) }; }
@@ -132,7 +132,7 @@ statement(A) ::= EXPLAIN ANALYZE(T) LP options(O) RP command(C). {
 }
 
 %type command { AstStatement * }
-command(A) ::= query(Q). { A = build_statement(builder, STATEMENT_QUERY, NO_NAME); A->query = Q; }
+command(A) ::= query(Q). { A = ast_statement(builder, STATEMENT_QUERY, NO_NAME); A->query = Q; }
 
 %type replace_opt { bool }
 replace_opt(A) ::= . { A = false; }
@@ -151,13 +151,13 @@ lenient_opt(A) ::= IF_NOT_EXISTS|IF_EXISTS. { A = true; }
 %type create_table { AstStatement * }
 %type create_function { AstStatement * }
 create_view(A) ::= CREATE replace_opt(R) lifetime VIEW lenient_opt(L) table_name(N). {
-    A = build_create(builder, STATEMENT_CREATE_VIEW, N, R, L);
+    A = ast_create(builder, STATEMENT_CREATE_VIEW, N, R, L);
 }
 create_table(A) ::= CREATE replace_opt(R) lifetime TABLE lenient_opt(L) table_name(N). {
-    A = build_create(builder, STATEMENT_CREATE_TABLE, N, R, L);
+    A = ast_create(builder, STATEMENT_CREATE_TABLE, N, R, L);
 }
 create_function(A) ::= CREATE replace_opt(R) lifetime FUNCTION lenient_opt(L) table_name(N). {
-    A = build_create(builder, STATEMENT_CREATE_FUNCTION, N, R, L);
+    A = ast_create(builder, STATEMENT_CREATE_FUNCTION, N, R, L);
 }
 
 command(A) ::= create_view(A) names_opt(C) AS query(Q). { A->column_names = C; A->query = Q; }
@@ -166,9 +166,9 @@ command(A) ::= create_table(A) fields_opt(F) storage(S) AS query(Q). { A->fields
 command(A) ::= create_function(A) overloads(O). { A->overloads = O; }
 /* Hive's macros have no AS, and declare their parameters' types. */
 command(A) ::= create_function(A) parameters(P) expr(E). { PUSH(A->overloads, (AstOverload){ P, E }); }
-command(A) ::= create_function(A) AS STRING(T). { build_refusal(builder, T.span, "a Java UDF"); }
-command(A) ::= CREATE DATABASE lenient_opt ID storage. { A = build_statement(builder, STATEMENT_NOTHING, NO_NAME); }
-command(A) ::= USE ID(N). { A = build_statement(builder, STATEMENT_USE, token_name(N)); }
+command(A) ::= create_function(A) AS STRING(T). { ast_refusal(builder, T.span, "a Java UDF"); }
+command(A) ::= CREATE DATABASE lenient_opt ID storage. { A = ast_statement(builder, STATEMENT_NOTHING, NO_NAME); }
+command(A) ::= USE ID(N). { A = ast_statement(builder, STATEMENT_USE, token_name(N)); }
 
 %type fields_opt { AstFields }
 fields_opt(A) ::= . { A = (AstFields){ 0 }; }
@@ -181,7 +181,7 @@ parameters(A) ::= LP fields(F) RP. { A = F; }
 %type overloads { AstOverloads }
 overloads(A) ::= parameters(P) AS expr(E). { A = (AstOverloads){ 0 }; PUSH(A, (AstOverload){ P, E }); }
 overloads(A) ::= overloads(A) COMMA parameters(P) AS expr(E). { PUSH(A, (AstOverload){ P, E }); }
-overloads(A) ::= parameters AS TABLE(T) SELECT|FROM|LP|WITH. { A = (AstOverloads){ 0 }; build_refusal(builder, T.span, "a table macro"); }
+overloads(A) ::= parameters AS TABLE(T) SELECT|FROM|LP|WITH. { A = (AstOverloads){ 0 }; ast_refusal(builder, T.span, "a table macro"); }
 
 %type storage { AstStorage * }
 storage(A) ::= . { A = NEW(AstStorage); }
@@ -194,13 +194,13 @@ storage(A) ::= storage(A) ITEMS_BY string(S). { A->item_delimiter = S; }
 storage(A) ::= storage(A) KEYS_BY string.
 storage(A) ::= storage(A) LINES_BY string(S). { A->line_delimiter = S; }
 storage(A) ::= storage(A) NULL_DEFINED_AS string(S). { A->null_text = S; }
-storage(A) ::= storage(A) STORED AS ID(F). { A->is_hive = true; build_stored_as(builder, F); }
+storage(A) ::= storage(A) STORED AS ID(F). { A->is_hive = true; ast_stored_as(builder, F); }
 storage(A) ::= storage(A) TBLPROPERTIES LP options(O) RP. { A->properties = O; }
 
 object(A) ::= TABLE. { A = STATEMENT_DROP_TABLE; }
 object(A) ::= VIEW. { A = STATEMENT_DROP_VIEW; }
 object(A) ::= FUNCTION. { A = STATEMENT_DROP_FUNCTION; }
-command(A) ::= DROP lifetime object(K) lenient_opt(L) table_name(N). { A = build_create(builder, K, N, false, L); }
+command(A) ::= DROP lifetime object(K) lenient_opt(L) table_name(N). { A = ast_create(builder, K, N, false, L); }
 
 %type options { AstItems }
 options(A) ::= option(O). { A = (AstItems){ 0 }; PUSH(A, O); }
@@ -212,8 +212,8 @@ option(A) ::= option_name(N) EQ option_value(V). { A = (AstItem){ V, token_name(
 option_name(A) ::= ID|STRING|NULL(A).
 %type option_value { AstExpr * }
 option_value(A) ::= string(A).
-option_value(A) ::= ID|TRUE|FALSE|NUMBER(T). { A = build_leaf(builder, AST_STRING, T); }
-option_value(A) ::= LP(L) exprs(E) RP. { A = build_list(builder, AST_ROW, E, SINCE(L)); }
+option_value(A) ::= ID|TRUE|FALSE|NUMBER(T). { A = ast_leaf(builder, AST_STRING, T); }
+option_value(A) ::= LP(L) exprs(E) RP. { A = ast_list(builder, AST_ROW, E, SINCE(L)); }
 
 %type copy_options { AstItems }
 copy_options(A) ::= . { A = (AstItems){ 0 }; }
@@ -221,15 +221,15 @@ copy_options(A) ::= LP options(O) RP. { A = O; }
 copy_options(A) ::= WITH LP options(O) RP. { A = O; }
 %type copied { AstQuery * }
 copied(A) ::= paren_query(A).
-copied(A) ::= named_table(T). { A = build_select_all(builder, T); }
+copied(A) ::= named_table(T). { A = ast_select_all(builder, T); }
 command(A) ::= COPY copied(Q) TO string(P) copy_options(O). {
-    A = build_statement(builder, STATEMENT_COPY_TO, NO_NAME);
+    A = ast_statement(builder, STATEMENT_COPY_TO, NO_NAME);
     A->query = Q;
     A->value = P;
     A->options = O;
 }
 command(A) ::= COPY table_name(N) FROM string(P) copy_options(O). {
-    A = build_statement(builder, STATEMENT_COPY_FROM, N);
+    A = ast_statement(builder, STATEMENT_COPY_FROM, N);
     A->value = P;
     A->options = O;
 }
@@ -250,13 +250,13 @@ insert_mode(A) ::= INTO. { A = false; }
 insert_mode(A) ::= INTO TABLE. { A = false; }
 insert_mode(A) ::= OVERWRITE TABLE. { A = true; }
 insert_table(A) ::= INSERT insert_mode(M) table_name(N) partition_opt(P). {
-    A = build_create(builder, STATEMENT_INSERT, N, M, false);
+    A = ast_create(builder, STATEMENT_INSERT, N, M, false);
     A->options = P;
 }
 insert(A) ::= insert_table(A). [LOWEST]
 insert(A) ::= insert_table(A) LP names(C) RP. { A->column_names = C; }
 insert(A) ::= INSERT OVERWRITE local_opt DIRECTORY string(P) storage(S). {
-    A = build_statement(builder, STATEMENT_INSERT_DIRECTORY, NO_NAME);
+    A = ast_statement(builder, STATEMENT_INSERT_DIRECTORY, NO_NAME);
     A->value = P;
     A->storage = *S;
 }
@@ -272,24 +272,24 @@ command(A) ::= insertion(A).
 command(A) ::= with(W) insertion(I). {
     A = I;
     for (AstStatement *each = A; each; each = each->next)
-        each->query = build_with(builder, W, each->query);
+        each->query = ast_with(builder, W, each->query);
 }
 %type inserts { AstStatement * }
 inserts(A) ::= insert_select(A).
 inserts(A) ::= insert_select(A) inserts(N). { A->next = N; }
 %type insert_select { AstStatement * }
 insert_select(A) ::= insert(A) hive_head(H) clauses(R) tail_opt(T). {
-    A->query = build_select(builder, H, NULL, R, builder->previous);
+    A->query = ast_select(builder, H, NULL, R, builder->previous);
     A->query->tail = *T;
 }
 
-command(A) ::= LOAD string(P). { A = build_statement(builder, STATEMENT_LOAD_PLUGIN, NO_NAME); A->value = P; }
+command(A) ::= LOAD string(P). { A = ast_statement(builder, STATEMENT_LOAD_PLUGIN, NO_NAME); A->value = P; }
 command(A) ::= LOAD_DATA local_opt INPATH string(P) overwrite_opt(O) INTO TABLE table_name(N) partition_opt(K). {
-    A = build_create(builder, STATEMENT_LOAD_DATA, N, O, false);
+    A = ast_create(builder, STATEMENT_LOAD_DATA, N, O, false);
     A->value = P;
     A->options = K;
 }
-command(A) ::= MSCK_REPAIR TABLE table_name(N). { A = build_statement(builder, STATEMENT_REPAIR, N); }
+command(A) ::= MSCK_REPAIR TABLE table_name(N). { A = ast_statement(builder, STATEMENT_REPAIR, N); }
 
 /* Queries. */
 
@@ -298,17 +298,17 @@ query(A) ::= bare_query(A).
 query(A) ::= paren_query(A).
 
 %type paren_query { AstQuery * }
-paren_query(A) ::= LP(L) bare_query(Q) RP. { A = build_parenthesized(builder, Q, SINCE(L)); }
+paren_query(A) ::= LP(L) bare_query(Q) RP. { A = ast_parenthesized(builder, Q, SINCE(L)); }
 paren_query(A) ::= LP(L) paren_query(Q) RP. { A = Q; A->span = SINCE(L); }
 
 %type bare_query { AstQuery * }
 bare_query(A) ::= simple(A).
 bare_query(A) ::= operand(A) tail(T). { A->tail = *T; }
-bare_query(A) ::= with(W) operand(Q) tail_opt(T). { Q->tail = *T; A = build_with(builder, W, Q); }
-bare_query(A) ::= DESCRIBE|DESC(K) described(Q). { A = build_query(builder, AST_DESCRIBE, Q, SINCE(K)); }
-bare_query(A) ::= SUMMARIZE(K) described(Q). { A = build_query(builder, AST_SUMMARIZE, Q, SINCE(K)); }
-bare_query(A) ::= SHOW(K) TABLES pattern_opt(P). { A = build_query(builder, AST_SHOW_TABLES, NULL, SINCE(K)); A->pattern = P; }
-bare_query(A) ::= SHOW(K) FUNCTIONS pattern_opt(P). { A = build_query(builder, AST_SHOW_FUNCTIONS, NULL, SINCE(K)); A->pattern = P; }
+bare_query(A) ::= with(W) operand(Q) tail_opt(T). { Q->tail = *T; A = ast_with(builder, W, Q); }
+bare_query(A) ::= DESCRIBE|DESC(K) described(Q). { A = ast_query(builder, AST_DESCRIBE, Q, SINCE(K)); }
+bare_query(A) ::= SUMMARIZE(K) described(Q). { A = ast_query(builder, AST_SUMMARIZE, Q, SINCE(K)); }
+bare_query(A) ::= SHOW(K) TABLES pattern_opt(P). { A = ast_query(builder, AST_SHOW_TABLES, NULL, SINCE(K)); A->pattern = P; }
+bare_query(A) ::= SHOW(K) FUNCTIONS pattern_opt(P). { A = ast_query(builder, AST_SHOW_FUNCTIONS, NULL, SINCE(K)); A->pattern = P; }
 
 %type pattern_opt { AstExpr * }
 pattern_opt(A) ::= . { A = NULL; }
@@ -317,8 +317,8 @@ pattern_opt(A) ::= LIKE string(S). { A = S; }
 
 %type described { AstQuery * }
 described(A) ::= query(A).
-described(A) ::= leaf_table(T) alias(N). { T->alias = N; A = build_select_all(builder, T); }
-described(A) ::= TABLE named_table(T). { A = build_select_all(builder, T); }
+described(A) ::= leaf_table(T) alias(N). { T->alias = N; A = ast_select_all(builder, T); }
+described(A) ::= TABLE named_table(T). { A = ast_select_all(builder, T); }
 
 %type with { AstWith }
 with(A) ::= WITH cte(C). { A = (AstWith){ 0 }; PUSH(A.tables, C); }
@@ -340,25 +340,25 @@ all_opt(A) ::= DISTINCT. { A = false; }
 all_opt(A) ::= ALL. { A = true; }
 
 %type simple { AstQuery * }
-simple(A) ::= operand(L) UNION all_opt(K) operand(R). { A = build_set(builder, AST_UNION, K, false, L, R); }
-simple(A) ::= operand(L) UNION all_opt(K) BY_NAME operand(R). { A = build_set(builder, AST_UNION, K, true, L, R); }
-simple(A) ::= operand(L) EXCEPT all_opt(K) operand(R). { A = build_set(builder, AST_EXCEPT, K, false, L, R); }
-simple(A) ::= operand(L) INTERSECT all_opt(K) operand(R). { A = build_set(builder, AST_INTERSECT, K, false, L, R); }
+simple(A) ::= operand(L) UNION all_opt(K) operand(R). { A = ast_set(builder, AST_UNION, K, false, L, R); }
+simple(A) ::= operand(L) UNION all_opt(K) BY_NAME operand(R). { A = ast_set(builder, AST_UNION, K, true, L, R); }
+simple(A) ::= operand(L) EXCEPT all_opt(K) operand(R). { A = ast_set(builder, AST_EXCEPT, K, false, L, R); }
+simple(A) ::= operand(L) INTERSECT all_opt(K) operand(R). { A = ast_set(builder, AST_INTERSECT, K, false, L, R); }
 simple(A) ::= values(A).
-simple(A) ::= head(H) clauses(R). { A = build_select(builder, H, NULL, R, span_so_far(builder, H->items.items[0].expr->span)); }
-simple(A) ::= head(H) FROM from(F) clauses(R). { A = build_select(builder, H, F, R, span_so_far(builder, H->items.items[0].expr->span)); }
-simple(A) ::= SINCE(K) from(F) clauses(R). { A = build_select(builder, NULL, F, R, SINCE(K)); }
-simple(A) ::= SINCE(K) from(F) hive_head(H) clauses(R). { A = build_select(builder, H, F, R, SINCE(K)); }
+simple(A) ::= head(H) clauses(R). { A = ast_select(builder, H, NULL, R, span_so_far(builder, H->items.items[0].expr->span)); }
+simple(A) ::= head(H) FROM from(F) clauses(R). { A = ast_select(builder, H, F, R, span_so_far(builder, H->items.items[0].expr->span)); }
+simple(A) ::= SINCE(K) from(F) clauses(R). { A = ast_select(builder, NULL, F, R, SINCE(K)); }
+simple(A) ::= SINCE(K) from(F) hive_head(H) clauses(R). { A = ast_select(builder, H, F, R, SINCE(K)); }
 
 %type values { AstQuery * }
-values(A) ::= VALUES(K) row(R). { A = build_query(builder, AST_VALUES, NULL, SINCE(K)); PUSH(A->rows, R); }
+values(A) ::= VALUES(K) row(R). { A = ast_query(builder, AST_VALUES, NULL, SINCE(K)); PUSH(A->rows, R); }
 values(A) ::= values(A) COMMA row(R). { PUSH(A->rows, R); }
 %type row { AstExpr * }
-row(A) ::= LP(L) exprs(E) RP. { A = build_list(builder, AST_ROW, E, SINCE(L)); }
+row(A) ::= LP(L) exprs(E) RP. { A = ast_list(builder, AST_ROW, E, SINCE(L)); }
 
 %type head { AstSelect * }
 head(A) ::= SELECT distinct(D) items(I). { A = D; A->items = I; }
-head(A) ::= SELECT distinct(D) items(I) transform(T). { A = D; A->items = I; build_transform(builder, A, T); }
+head(A) ::= SELECT distinct(D) items(I) transform(T). { A = D; A->items = I; ast_transform(builder, A, T); }
 %type hive_head { AstSelect * }
 hive_head(A) ::= head(A).
 hive_head(A) ::= MAP items(I) transform(T). { A = NEW(AstSelect); A->items = I; A->transform = T; }
@@ -375,7 +375,7 @@ transform(A) ::= tabs USING string(C) outputs(F) tabs. { A = NEW(AstTransform); 
 tabs ::= .
 tabs ::= ROW_FORMAT DELIMITED FIELDS_BY STRING(T). {
     if (strcmp(T.text, "\t") != 0)
-        build_refusal(builder, T.span, "TRANSFORM with another delimiter than tab");
+        ast_refusal(builder, T.span, "TRANSFORM with another delimiter than tab");
 }
 %type outputs { AstFields }
 outputs(A) ::= . { A = (AstFields){ 0 }; }
@@ -393,19 +393,19 @@ item(A) ::= ID(N) COLON expr(E). { A = (AstItem){ E, token_name(N) }; }
 item(A) ::= star(S). { A = (AstItem){ .expr = S }; }
 
 %type star { AstExpr * }
-star(A) ::= STAR(T). { A = build_star(builder, NULL, T.span); }
-star(A) ::= ID(T) DOT STAR. { A = build_star(builder, T.text, SINCE(T)); }
-star(A) ::= star(A) EXCLUDE column(C). { A->star->exclude = build_one(builder, C); }
+star(A) ::= STAR(T). { A = ast_star(builder, NULL, T.span); }
+star(A) ::= ID(T) DOT STAR. { A = ast_star(builder, T.text, SINCE(T)); }
+star(A) ::= star(A) EXCLUDE column(C). { A->star->exclude = ast_one(builder, C); }
 star(A) ::= star(A) EXCLUDE LP columns(C) RP. { A->star->exclude = C; }
 star(A) ::= star(A) REPLACE LP items(I) RP. { A->star->replace = I; }
 star(A) ::= star(A) RENAME LP items(I) RP. { A->star->rename = I; }
 
 %type column { AstExpr * }
-column(A) ::= ID(N). [LOWEST] { A = build_column(builder, NULL, N, N.span); }
-column(A) ::= ID(T) DOT ID(N). [LOWEST] { A = build_column(builder, T.text, N, SINCE(T)); }
-column(A) ::= ID(D) DOT ID(T) DOT ID(N). [LOWEST] { A = build_column(builder, T.text, N, SINCE(D)); }
+column(A) ::= ID(N). [LOWEST] { A = ast_column(builder, NULL, N, N.span); }
+column(A) ::= ID(T) DOT ID(N). [LOWEST] { A = ast_column(builder, T.text, N, SINCE(T)); }
+column(A) ::= ID(D) DOT ID(T) DOT ID(N). [LOWEST] { A = ast_column(builder, T.text, N, SINCE(D)); }
 %type columns { AstExprs }
-columns(A) ::= column(C). { A = build_one(builder, C); }
+columns(A) ::= column(C). { A = ast_one(builder, C); }
 columns(A) ::= columns(A) COMMA column(C). { PUSH(A, C); }
 
 %type clauses { AstSelect * }
@@ -432,21 +432,21 @@ group_by(A) ::= GROUP_BY ALL. { A = NEW(AstSelect); A->group_by_all = true; }
 group_by(A) ::= GROUP_BY groups(G). { A = NEW(AstSelect); A->group_by = G; }
 group_by(A) ::= GROUP_BY(K) groups(G) WITH_ROLLUP|WITH_CUBE(W). {
     A = NEW(AstSelect);
-    A->group_by = build_one(builder, build_list(builder, W.kind == TK_WITH_CUBE ? AST_CUBE : AST_ROLLUP, G, SINCE(K)));
+    A->group_by = ast_one(builder, ast_list(builder, W.kind == TK_WITH_CUBE ? AST_CUBE : AST_ROLLUP, G, SINCE(K)));
 }
 /* Hive lists the keys first. Those that no set holds are still keys, and are always NULL. */
-group_by(A) ::= GROUP_BY groups(G) grouping_sets(S). { A = NEW(AstSelect); A->group_by = build_one(builder, S); A->listed_keys = G; }
+group_by(A) ::= GROUP_BY groups(G) grouping_sets(S). { A = NEW(AstSelect); A->group_by = ast_one(builder, S); A->listed_keys = G; }
 %type groups { AstExprs }
-groups(A) ::= group(G). { A = build_one(builder, G); }
+groups(A) ::= group(G). { A = ast_one(builder, G); }
 groups(A) ::= groups(A) COMMA group(G). { PUSH(A, G); }
 %type group { AstExpr * }
 group(A) ::= expr(A).
-group(A) ::= LP(L) RP. { A = build_node(builder, AST_ROW, SINCE(L)); }
-group(A) ::= ROLLUP(K) LP exprs(E) RP. { A = build_list(builder, AST_ROLLUP, E, SINCE(K)); }
-group(A) ::= CUBE(K) LP exprs(E) RP. { A = build_list(builder, AST_CUBE, E, SINCE(K)); }
+group(A) ::= LP(L) RP. { A = ast_node(builder, AST_ROW, SINCE(L)); }
+group(A) ::= ROLLUP(K) LP exprs(E) RP. { A = ast_list(builder, AST_ROLLUP, E, SINCE(K)); }
+group(A) ::= CUBE(K) LP exprs(E) RP. { A = ast_list(builder, AST_CUBE, E, SINCE(K)); }
 group(A) ::= grouping_sets(A).
 %type grouping_sets { AstExpr * }
-grouping_sets(A) ::= GROUPING_SETS(K) LP groups(G) RP. { A = build_list(builder, AST_GROUPING_SETS, G, SINCE(K)); }
+grouping_sets(A) ::= GROUPING_SETS(K) LP groups(G) RP. { A = ast_list(builder, AST_GROUPING_SETS, G, SINCE(K)); }
 
 %type windows { AstWindows }
 %type window_list { AstWindows }
@@ -494,7 +494,7 @@ orderings(A) ::= ordering(O). { A = (AstOrderings){ 0 }; PUSH(A, O); }
 orderings(A) ::= orderings(A) COMMA ordering(O). { PUSH(A, O); }
 %type ordering { AstOrdering }
 ordering(A) ::= expr(E) descending(D) nulls(N). { A = (AstOrdering){ E, D, N }; }
-ordering(A) ::= ALL|STAR(T) descending(D) nulls(N). { A = (AstOrdering){ build_star(builder, NULL, T.span), D, N }; }
+ordering(A) ::= ALL|STAR(T) descending(D) nulls(N). { A = (AstOrdering){ ast_star(builder, NULL, T.span), D, N }; }
 %type descending { bool }
 descending(A) ::= . { A = false; }
 descending(A) ::= ASC. { A = false; }
@@ -509,21 +509,21 @@ tail_opt(A) ::= . { A = NEW(AstTail); }
 tail_opt(A) ::= tail(A).
 %type tail { AstTail * }
 tail(A) ::= clause(A).
-tail(A) ::= tail(A) clause(C). { build_tail(builder, A, C); }
+tail(A) ::= tail(A) clause(C). { ast_tail(builder, A, C); }
 %type clause { AstTail * }
 clause(A) ::= ORDER_BY orderings(O). { A = NEW(AstTail); A->order = O; }
 clause(A) ::= SORT_BY orderings(O). { A = NEW(AstTail); A->sort = O; }
 clause(A) ::= DISTRIBUTE_BY exprs(E). { A = NEW(AstTail); A->distribute = E; }
-clause(A) ::= CLUSTER_BY exprs(E). { A = NEW(AstTail); A->distribute = E; A->sort = build_ascending(builder, E); }
+clause(A) ::= CLUSTER_BY exprs(E). { A = NEW(AstTail); A->distribute = E; A->sort = ast_ascending(builder, E); }
 clause(A) ::= PARTITION_BY(K) partitioning(P). { A = NEW(AstTail); A->partitioning = P; P->span = SINCE(K); }
 clause(A) ::= LIMIT expr(E). { A = NEW(AstTail); A->limit = E; }
 clause(A) ::= LIMIT expr(O) COMMA expr(E). { A = NEW(AstTail); A->offset = O; A->limit = E; }
-clause(A) ::= LIMIT ALL(T). { A = NEW(AstTail); A->limit = build_node(builder, AST_NULL, T.span); }
+clause(A) ::= LIMIT ALL(T). { A = NEW(AstTail); A->limit = ast_node(builder, AST_NULL, T.span); }
 clause(A) ::= OFFSET expr(E) rows_opt. { A = NEW(AstTail); A->offset = E; }
 clause(A) ::= FETCH_FIRST expr(E) ROWS ONLY. { A = NEW(AstTail); A->limit = E; }
 clause(A) ::= FETCH_FIRST(K) ROWS ONLY. {
     A = NEW(AstTail);
-    A->limit = build_leaf(builder, AST_NUMBER, (Token){ .text = "1", .length = 1, .span = K.span });
+    A->limit = ast_leaf(builder, AST_NUMBER, (Token){ .text = "1", .length = 1, .span = K.span });
 }
 rows_opt ::= .
 rows_opt ::= ROWS.
@@ -538,24 +538,24 @@ partitioning(A) ::= exprs(K) BOUNDS LP exprs(B) RP. { A = NEW(AstPartitioning); 
 
 %type from { AstTable * }
 from(A) ::= joined(A).
-from(A) ::= from(L) COMMA joined(R). { A = build_join(builder, AST_INNER, L, R); }
+from(A) ::= from(L) COMMA joined(R). { A = ast_join(builder, AST_INNER, L, R); }
 
 %type joined { AstTable * }
 joined(A) ::= table(A).
 joined(A) ::= join(A).
 
 %type join { AstTable * }
-join(A) ::= joined(L) CROSS JOIN table(R). { A = build_join(builder, AST_INNER, L, R); }
-join(A) ::= joined(L) CROSS JOIN table(R) ON expr(E). { A = build_join(builder, AST_INNER, L, R); A->on = E; }
-join(A) ::= joined(L) NATURAL join_kind(K) table(R). { A = build_join(builder, K, L, R); A->natural = true; }
-join(A) ::= joined(L) join_kind(K) table(R) ON expr(E). { A = build_join(builder, K, L, R); A->on = E; }
-join(A) ::= joined(L) join_kind(K) table(R) USING LP columns(C) RP. { A = build_join(builder, K, L, R); A->using = C; }
+join(A) ::= joined(L) CROSS JOIN table(R). { A = ast_join(builder, AST_INNER, L, R); }
+join(A) ::= joined(L) CROSS JOIN table(R) ON expr(E). { A = ast_join(builder, AST_INNER, L, R); A->on = E; }
+join(A) ::= joined(L) NATURAL join_kind(K) table(R). { A = ast_join(builder, K, L, R); A->natural = true; }
+join(A) ::= joined(L) join_kind(K) table(R) ON expr(E). { A = ast_join(builder, K, L, R); A->on = E; }
+join(A) ::= joined(L) join_kind(K) table(R) USING LP columns(C) RP. { A = ast_join(builder, K, L, R); A->using = C; }
 join(A) ::= joined(L) join_kind(K) table(R). {
-    A = build_join(builder, K, L, R);
+    A = ast_join(builder, K, L, R);
     if (builder->dialect != DIALECT_HIVE)
-        build_error(builder, R->span, "this JOIN needs ON or USING; CROSS JOIN pairs every row with every other");
+        ast_error(builder, R->span, "this JOIN needs ON or USING; CROSS JOIN pairs every row with every other");
 }
-join(A) ::= joined(L) LATERAL_VIEW outer_opt(K) table_call(R) view_alias(N). { R->alias = N; A = build_join(builder, K, L, R); }
+join(A) ::= joined(L) LATERAL_VIEW outer_opt(K) table_call(R) view_alias(N). { R->alias = N; A = ast_join(builder, K, L, R); }
 
 %type outer_opt { AstJoinKind }
 outer_opt(A) ::= . { A = AST_INNER; }
@@ -583,17 +583,17 @@ table(A) ::= LP join(J) RP alias(N). { A = J; A->alias = N; }
 
 %type primary { AstTable * }
 primary(A) ::= leaf_table(A).
-primary(A) ::= paren_query(Q). { A = build_table(builder, AST_TABLE_QUERY, Q->span); A->query = Q; }
+primary(A) ::= paren_query(Q). { A = ast_table(builder, AST_TABLE_QUERY, Q->span); A->query = Q; }
 
 %type leaf_table { AstTable * }
 leaf_table(A) ::= named_table(A).
 leaf_table(A) ::= table_call(A).
 leaf_table(A) ::= table_call(A) WITH ORDINALITY. { A->ordinality = true; }
 %type named_table { AstTable * }
-named_table(A) ::= table_name(N). { A = build_table(builder, AST_TABLE_NAME, N.span); A->name = N; }
-named_table(A) ::= string(P). { A = build_table(builder, AST_TABLE_PATH, P->span); A->expr = P; }
+named_table(A) ::= table_name(N). { A = ast_table(builder, AST_TABLE_NAME, N.span); A->name = N; }
+named_table(A) ::= string(P). { A = ast_table(builder, AST_TABLE_PATH, P->span); A->expr = P; }
 %type table_call { AstTable * }
-table_call(A) ::= ID(N) LP args_opt(L) RP. { A = build_table_call(builder, N, L, SINCE(N)); }
+table_call(A) ::= ID(N) LP args_opt(L) RP. { A = ast_table_call(builder, N, L, SINCE(N)); }
 
 %type alias { AstAlias }
 alias(A) ::= . { A = (AstAlias){ 0 }; }
@@ -603,134 +603,134 @@ alias(A) ::= AS ID|STRING(N) names_opt(C). { A = (AstAlias){ token_name(N), C };
 /* Expressions. */
 
 %type exprs { AstExprs }
-exprs(A) ::= expr(E). { A = build_one(builder, E); }
+exprs(A) ::= expr(E). { A = ast_one(builder, E); }
 exprs(A) ::= exprs(A) COMMA expr(E). { PUSH(A, E); }
 
 %type expr { AstExpr * }
-expr(A) ::= NULL(T). { A = build_node(builder, AST_NULL, T.span); }
-expr(A) ::= TRUE(T). { A = build_node(builder, AST_TRUE, T.span); }
-expr(A) ::= FALSE(T). { A = build_node(builder, AST_FALSE, T.span); }
+expr(A) ::= NULL(T). { A = ast_node(builder, AST_NULL, T.span); }
+expr(A) ::= TRUE(T). { A = ast_node(builder, AST_TRUE, T.span); }
+expr(A) ::= FALSE(T). { A = ast_node(builder, AST_FALSE, T.span); }
 expr(A) ::= number(A).
 expr(A) ::= string(A).
 expr(A) ::= column(A).
 expr(A) ::= call(A).
-expr(A) ::= ID(T) string(S). { A = build_cast(builder, AST_CAST, S, (AstType){ T.text, 0, T.span }, SINCE(T)); }
+expr(A) ::= ID(T) string(S). { A = ast_cast(builder, AST_CAST, S, (AstType){ T.text, 0, T.span }, SINCE(T)); }
 expr(A) ::= parenthesized(A).
-expr(A) ::= LP(L) exprs(R) COMMA expr(E) RP. { PUSH(R, E); A = build_list(builder, AST_ROW, R, SINCE(L)); }
-expr(A) ::= EXISTS(K) paren_query(Q). { A = build_subquery(builder, AST_EXISTS, Q, SINCE(K)); }
+expr(A) ::= LP(L) exprs(R) COMMA expr(E) RP. { PUSH(R, E); A = ast_list(builder, AST_ROW, R, SINCE(L)); }
+expr(A) ::= EXISTS(K) paren_query(Q). { A = ast_subquery(builder, AST_EXISTS, Q, SINCE(K)); }
 expr(A) ::= list(A).
 expr(A) ::= ARRAY(K) list(L). { A = L; A->span = SINCE(K); }
-expr(A) ::= ARRAY(K) LP args_opt(L) RP. { A = build_call(builder, "list_value", L, SINCE(K)); }
-expr(A) ::= ARRAY(K) LP bare_query(Q) RP. { A = build_subquery(builder, AST_LIST_QUERY, Q, SINCE(K)); }
-expr(A) ::= ARRAY(K). [LOWEST] { A = build_column(builder, NULL, K, K.span); }
-expr(A) ::= LBRACE(L) members(M) RBRACE. { A = build_list(builder, AST_STRUCT, M, SINCE(L)); }
+expr(A) ::= ARRAY(K) LP args_opt(L) RP. { A = ast_call(builder, "list_value", L, SINCE(K)); }
+expr(A) ::= ARRAY(K) LP bare_query(Q) RP. { A = ast_subquery(builder, AST_LIST_QUERY, Q, SINCE(K)); }
+expr(A) ::= ARRAY(K). [LOWEST] { A = ast_column(builder, NULL, K, K.span); }
+expr(A) ::= LBRACE(L) members(M) RBRACE. { A = ast_list(builder, AST_STRUCT, M, SINCE(L)); }
 
 %type number { AstExpr * }
-number(A) ::= NUMBER(T). { A = build_leaf(builder, AST_NUMBER, T); }
+number(A) ::= NUMBER(T). { A = ast_leaf(builder, AST_NUMBER, T); }
 %type parenthesized { AstExpr * }
 parenthesized(A) ::= LP(L) expr(E) RP. { A = E; A->span = SINCE(L); }
-parenthesized(A) ::= paren_query(Q). [LOWEST] { A = build_subquery(builder, AST_SUBQUERY, Q, Q->span); }
+parenthesized(A) ::= paren_query(Q). [LOWEST] { A = ast_subquery(builder, AST_SUBQUERY, Q, Q->span); }
 %type list { AstExpr * }
-list(A) ::= BRACKETS(T). { A = build_operator(builder, "list_value", T.span, NULL, NULL, NULL); }
-list(A) ::= LBRACKET(L) exprs(E) RBRACKET. { A = build_operator(builder, "list_value", SINCE(L), NULL, NULL, NULL); A->args = E; }
-list(A) ::= LBRACKET expr(E) FOR(K) ID. { A = E; build_refusal(builder, K.span, "a list comprehension"); }
+list(A) ::= BRACKETS(T). { A = ast_operator(builder, "list_value", T.span, NULL, NULL, NULL); }
+list(A) ::= LBRACKET(L) exprs(E) RBRACKET. { A = ast_operator(builder, "list_value", SINCE(L), NULL, NULL, NULL); A->args = E; }
+list(A) ::= LBRACKET expr(E) FOR(K) ID. { A = E; ast_refusal(builder, K.span, "a list comprehension"); }
 %type members { AstExprs }
-members(A) ::= ID|STRING(N) COLON expr(V). { A = build_one(builder, build_named(builder, N, V)); }
-members(A) ::= members(A) COMMA ID|STRING(N) COLON expr(V). { PUSH(A, build_named(builder, N, V)); }
+members(A) ::= ID|STRING(N) COLON expr(V). { A = ast_one(builder, ast_named(builder, N, V)); }
+members(A) ::= members(A) COMMA ID|STRING(N) COLON expr(V). { PUSH(A, ast_named(builder, N, V)); }
 
-expr(A) ::= expr(L) OR expr(R). { A = build_logic(builder, AST_OR, L, R); }
-expr(A) ::= expr(L) AND expr(R). { A = build_logic(builder, AST_AND, L, R); }
-expr(A) ::= NOT(T) expr(E). { A = build_operator(builder, "not", SINCE(T), E, NULL, NULL); }
-expr(A) ::= expr(L) EQ|LT|GT|COMPARE(O) expr(R). { A = build_binary(builder, O.operator_name, L, R); }
-expr(A) ::= expr(L) HIVE_OR(O) expr(R). { A = build_binary(builder, O.operator_name, L, R); }
-expr(A) ::= expr(L) OPERATOR|SHIFT_RIGHT|TILDE(O) expr(R). { A = build_binary(builder, O.operator_name, L, R); }
-expr(A) ::= expr(L) PLUS|MINUS(O) expr(R). { A = build_binary(builder, O.operator_name, L, R); }
-expr(A) ::= expr(L) STAR|DIVIDE|DIV(O) expr(R). { A = build_binary(builder, O.operator_name, L, R); }
-expr(A) ::= expr(L) POWER(O) expr(R). { A = build_binary(builder, O.operator_name, L, R); }
-expr(A) ::= MINUS(T) expr(E). [SIGN] { A = build_negative(builder, SINCE(T), E); }
-expr(A) ::= PLUS(T) expr(E). [SIGN] { A = build_operator(builder, "+", SINCE(T), E, NULL, NULL); }
-expr(A) ::= TILDE(T) expr(E). [SIGN] { A = build_operator(builder, "~", SINCE(T), E, NULL, NULL); }
+expr(A) ::= expr(L) OR expr(R). { A = ast_logic(builder, AST_OR, L, R); }
+expr(A) ::= expr(L) AND expr(R). { A = ast_logic(builder, AST_AND, L, R); }
+expr(A) ::= NOT(T) expr(E). { A = ast_operator(builder, "not", SINCE(T), E, NULL, NULL); }
+expr(A) ::= expr(L) EQ|LT|GT|COMPARE(O) expr(R). { A = ast_binary(builder, O.operator_name, L, R); }
+expr(A) ::= expr(L) HIVE_OR(O) expr(R). { A = ast_binary(builder, O.operator_name, L, R); }
+expr(A) ::= expr(L) OPERATOR|SHIFT_RIGHT|TILDE(O) expr(R). { A = ast_binary(builder, O.operator_name, L, R); }
+expr(A) ::= expr(L) PLUS|MINUS(O) expr(R). { A = ast_binary(builder, O.operator_name, L, R); }
+expr(A) ::= expr(L) STAR|DIVIDE|DIV(O) expr(R). { A = ast_binary(builder, O.operator_name, L, R); }
+expr(A) ::= expr(L) POWER(O) expr(R). { A = ast_binary(builder, O.operator_name, L, R); }
+expr(A) ::= MINUS(T) expr(E). [SIGN] { A = ast_negative(builder, SINCE(T), E); }
+expr(A) ::= PLUS(T) expr(E). [SIGN] { A = ast_operator(builder, "+", SINCE(T), E, NULL, NULL); }
+expr(A) ::= TILDE(T) expr(E). [SIGN] { A = ast_operator(builder, "~", SINCE(T), E, NULL, NULL); }
 
 %type is { const char * }
 is(A) ::= IS. { A = "is_not_distinct_from"; }
 is(A) ::= IS NOT. { A = "is_distinct_from"; }
-expr(A) ::= expr(E) ISNULL. { A = build_operator(builder, "is_null", SINCE(*E), E, NULL, NULL); }
-expr(A) ::= expr(E) IS NULL|UNKNOWN. { A = build_operator(builder, "is_null", SINCE(*E), E, NULL, NULL); }
-expr(A) ::= expr(E) NOTNULL. { A = build_operator(builder, "is_not_null", SINCE(*E), E, NULL, NULL); }
-expr(A) ::= expr(E) NOT NULL. [IS] { A = build_operator(builder, "is_not_null", SINCE(*E), E, NULL, NULL); }
-expr(A) ::= expr(E) IS NOT NULL|UNKNOWN. { A = build_operator(builder, "is_not_null", SINCE(*E), E, NULL, NULL); }
+expr(A) ::= expr(E) ISNULL. { A = ast_operator(builder, "is_null", SINCE(*E), E, NULL, NULL); }
+expr(A) ::= expr(E) IS NULL|UNKNOWN. { A = ast_operator(builder, "is_null", SINCE(*E), E, NULL, NULL); }
+expr(A) ::= expr(E) NOTNULL. { A = ast_operator(builder, "is_not_null", SINCE(*E), E, NULL, NULL); }
+expr(A) ::= expr(E) NOT NULL. [IS] { A = ast_operator(builder, "is_not_null", SINCE(*E), E, NULL, NULL); }
+expr(A) ::= expr(E) IS NOT NULL|UNKNOWN. { A = ast_operator(builder, "is_not_null", SINCE(*E), E, NULL, NULL); }
 expr(A) ::= expr(E) is(O) TRUE|FALSE(T). {
-    AstExpr *truth = build_cast(builder, AST_CAST, E, (AstType){ "boolean", 0, E->span }, E->span);
-    A = build_binary(builder, O, truth, build_node(builder, T.kind == TK_TRUE ? AST_TRUE : AST_FALSE, T.span));
+    AstExpr *truth = ast_cast(builder, AST_CAST, E, (AstType){ "boolean", 0, E->span }, E->span);
+    A = ast_binary(builder, O, truth, ast_node(builder, T.kind == TK_TRUE ? AST_TRUE : AST_FALSE, T.span));
 }
-expr(A) ::= expr(L) IS DISTINCT FROM expr(R). { A = build_binary(builder, "is_distinct_from", L, R); }
-expr(A) ::= expr(L) IS NOT DISTINCT FROM expr(R). { A = build_binary(builder, "is_not_distinct_from", L, R); }
+expr(A) ::= expr(L) IS DISTINCT FROM expr(R). { A = ast_binary(builder, "is_distinct_from", L, R); }
+expr(A) ::= expr(L) IS NOT DISTINCT FROM expr(R). { A = ast_binary(builder, "is_not_distinct_from", L, R); }
 
-expr(A) ::= expr(E) LIKE|NOT_LIKE(O) expr(P). { A = build_like(builder, O, E, P, NULL); }
-expr(A) ::= expr(E) LIKE|NOT_LIKE(O) expr(P) ESCAPE expr(X). { A = build_like(builder, O, E, P, X); }
+expr(A) ::= expr(E) LIKE|NOT_LIKE(O) expr(P). { A = ast_like(builder, O, E, P, NULL); }
+expr(A) ::= expr(E) LIKE|NOT_LIKE(O) expr(P) ESCAPE expr(X). { A = ast_like(builder, O, E, P, X); }
 expr(A) ::= expr(E) BETWEEN|NOT_BETWEEN(O) expr(L) AND expr(H). {
-    A = build_operator(builder, NULL, SINCE(*E), E, L, H);
+    A = ast_operator(builder, NULL, SINCE(*E), E, L, H);
     A->kind = AST_BETWEEN;
-    A = build_not(builder, O.kind == TK_NOT_BETWEEN, A);
+    A = ast_not(builder, O.kind == TK_NOT_BETWEEN, A);
 }
 expr(A) ::= expr(E) IN|NOT_IN(O) LP exprs(L) RP. {
-    A = build_not(builder, O.kind == TK_NOT_IN, build_prefixed(builder, AST_IN, E, L, SINCE(*E)));
+    A = ast_not(builder, O.kind == TK_NOT_IN, ast_prefixed(builder, AST_IN, E, L, SINCE(*E)));
 }
 expr(A) ::= expr(E) IN|NOT_IN(O) paren_query(Q). {
-    A = build_not(builder, O.kind == TK_NOT_IN, build_quantified(builder, E, "=", false, Q));
+    A = ast_not(builder, O.kind == TK_NOT_IN, ast_quantified(builder, E, "=", false, Q));
 }
 expr(A) ::= expr(E) IN|NOT_IN(O) container(L). {
-    A = build_not(builder, O.kind == TK_NOT_IN, build_operator(builder, "contains", SINCE(*E), L, E, NULL));
+    A = ast_not(builder, O.kind == TK_NOT_IN, ast_operator(builder, "contains", SINCE(*E), L, E, NULL));
 }
 %type container { AstExpr * }
 container(A) ::= list(A).
 container(A) ::= column(A).
 container(A) ::= call(A).
 expr(A) ::= expr(E) EQ|LT|GT|COMPARE(O) ANY|ALL(K) paren_query(Q). {
-    A = build_quantified(builder, E, O.operator_name, K.kind == TK_ALL, Q);
+    A = ast_quantified(builder, E, O.operator_name, K.kind == TK_ALL, Q);
 }
 expr(A) ::= expr(E) EQ|LT|GT|COMPARE(O) ANY|ALL(K) LP(P) expr(L) RP. {
-    AstTable *elements = build_table_call(builder, (Token){ .text = "unnest" }, build_one(builder, L), SINCE(P));
-    A = build_quantified(builder, E, O.operator_name, K.kind == TK_ALL, build_select_all(builder, elements));
+    AstTable *elements = ast_table_call(builder, (Token){ .text = "unnest" }, ast_one(builder, L), SINCE(P));
+    A = ast_quantified(builder, E, O.operator_name, K.kind == TK_ALL, ast_select_all(builder, elements));
 }
 
-expr(A) ::= expr(E) LBRACKET expr(I) RBRACKET. { A = build_operator(builder, "list_extract", SINCE(*E), E, I, NULL); }
-expr(A) ::= expr(E) LBRACKET slice_start(F) COLON slice_end(L) RBRACKET. { A = build_operator(builder, "list_slice", SINCE(*E), E, F, L); }
+expr(A) ::= expr(E) LBRACKET expr(I) RBRACKET. { A = ast_operator(builder, "list_extract", SINCE(*E), E, I, NULL); }
+expr(A) ::= expr(E) LBRACKET slice_start(F) COLON slice_end(L) RBRACKET. { A = ast_operator(builder, "list_slice", SINCE(*E), E, F, L); }
 %type slice_start { AstExpr * }
 slice_start(A) ::= expr(A).
-slice_start(A) ::= . { A = build_leaf(builder, AST_NUMBER, (Token){ .text = "1", .length = 1, .span = builder->current }); }
+slice_start(A) ::= . { A = ast_leaf(builder, AST_NUMBER, (Token){ .text = "1", .length = 1, .span = builder->current }); }
 %type slice_end { AstExpr * }
 slice_end(A) ::= expr(A).
-slice_end(A) ::= . { A = build_leaf(builder, AST_NUMBER, (Token){ .text = "-1", .length = 2, .span = builder->current }); }
+slice_end(A) ::= . { A = ast_leaf(builder, AST_NUMBER, (Token){ .text = "-1", .length = 2, .span = builder->current }); }
 
-expr(A) ::= expr(E) DOUBLE_COLON type(T). { A = build_cast(builder, AST_CAST, E, T, SINCE(*E)); }
-expr(A) ::= CAST(K) LP expr(E) AS full_type(T) RP. { A = build_cast(builder, AST_CAST, E, T, SINCE(K)); }
-expr(A) ::= TRY_CAST(K) LP expr(E) AS full_type(T) RP. { A = build_cast(builder, AST_TRY_CAST, E, T, SINCE(K)); }
+expr(A) ::= expr(E) DOUBLE_COLON type(T). { A = ast_cast(builder, AST_CAST, E, T, SINCE(*E)); }
+expr(A) ::= CAST(K) LP expr(E) AS full_type(T) RP. { A = ast_cast(builder, AST_CAST, E, T, SINCE(K)); }
+expr(A) ::= TRY_CAST(K) LP expr(E) AS full_type(T) RP. { A = ast_cast(builder, AST_TRY_CAST, E, T, SINCE(K)); }
 
-expr(A) ::= INTERVAL(K) string(S). [LOWEST] { A = build_cast(builder, AST_CAST, S, (AstType){ K.text, 0, K.span }, SINCE(K)); }
-expr(A) ::= INTERVAL(K) string(N) UNIT(U). { A = build_operator(builder, U.operator_name, SINCE(K), N, NULL, NULL); }
-expr(A) ::= INTERVAL(K) amount(N) UNIT(U). { A = build_operator(builder, U.operator_name, SINCE(K), N, NULL, NULL); }
+expr(A) ::= INTERVAL(K) string(S). [LOWEST] { A = ast_cast(builder, AST_CAST, S, (AstType){ K.text, 0, K.span }, SINCE(K)); }
+expr(A) ::= INTERVAL(K) string(N) UNIT(U). { A = ast_operator(builder, U.operator_name, SINCE(K), N, NULL, NULL); }
+expr(A) ::= INTERVAL(K) amount(N) UNIT(U). { A = ast_operator(builder, U.operator_name, SINCE(K), N, NULL, NULL); }
 %type amount { AstExpr * }
 amount(A) ::= number(A).
-amount(A) ::= MINUS(T) number(N). { A = build_negative(builder, SINCE(T), N); }
+amount(A) ::= MINUS(T) number(N). { A = ast_negative(builder, SINCE(T), N); }
 amount(A) ::= parenthesized(A).
 
-expr(A) ::= CASE(K) whens(W) else(E) END. { PUSH(W, E); A = build_list(builder, AST_CASE, W, SINCE(K)); }
-expr(A) ::= CASE(K) expr(O) whens(W) else(E) END. { PUSH(W, E); A = build_prefixed(builder, AST_CASE_OF, O, W, SINCE(K)); }
+expr(A) ::= CASE(K) whens(W) else(E) END. { PUSH(W, E); A = ast_list(builder, AST_CASE, W, SINCE(K)); }
+expr(A) ::= CASE(K) expr(O) whens(W) else(E) END. { PUSH(W, E); A = ast_prefixed(builder, AST_CASE_OF, O, W, SINCE(K)); }
 %type whens { AstExprs }
-whens(A) ::= WHEN expr(W) THEN expr(T). { A = build_one(builder, W); PUSH(A, T); }
+whens(A) ::= WHEN expr(W) THEN expr(T). { A = ast_one(builder, W); PUSH(A, T); }
 whens(A) ::= whens(A) WHEN expr(W) THEN expr(T). { PUSH(A, W); PUSH(A, T); }
 %type else { AstExpr * }
-else(A) ::= . { A = build_node(builder, AST_NULL, builder->current); }
+else(A) ::= . { A = ast_node(builder, AST_NULL, builder->current); }
 else(A) ::= ELSE expr(E). { A = E; }
 
 expr(A) ::= EXTRACT(K) LP ID|STRING(F) FROM expr(E) RP. {
-    A = build_operator(builder, "date_part", SINCE(K), build_leaf(builder, AST_STRING, F), E, NULL);
+    A = ast_operator(builder, "date_part", SINCE(K), ast_leaf(builder, AST_STRING, F), E, NULL);
 }
-expr(A) ::= POSITION(K) LP expr(N) POSITION_IN|COMMA expr(H) RP. { A = build_operator(builder, "strpos", SINCE(K), H, N, NULL); }
-expr(A) ::= TRIM(K) LP exprs(E) RP. { A = build_call(builder, K.text, E, SINCE(K)); }
-expr(A) ::= TRIM(K) LP expr_opt(C) FROM expr(E) RP. { A = build_operator(builder, "trim", SINCE(K), E, C, NULL); }
-expr(A) ::= TRIM(K) LP SIDE(S) expr_opt(C) FROM expr(E) RP. { A = build_operator(builder, S.operator_name, SINCE(K), E, C, NULL); }
+expr(A) ::= POSITION(K) LP expr(N) POSITION_IN|COMMA expr(H) RP. { A = ast_operator(builder, "strpos", SINCE(K), H, N, NULL); }
+expr(A) ::= TRIM(K) LP exprs(E) RP. { A = ast_call(builder, K.text, E, SINCE(K)); }
+expr(A) ::= TRIM(K) LP expr_opt(C) FROM expr(E) RP. { A = ast_operator(builder, "trim", SINCE(K), E, C, NULL); }
+expr(A) ::= TRIM(K) LP SIDE(S) expr_opt(C) FROM expr(E) RP. { A = ast_operator(builder, S.operator_name, SINCE(K), E, C, NULL); }
 %type expr_opt { AstExpr * }
 expr_opt(A) ::= . { A = NULL; }
 expr_opt(A) ::= expr(A).
@@ -739,34 +739,34 @@ expr_opt(A) ::= expr(A).
 args_opt(A) ::= . { A = (AstExprs){ 0 }; }
 args_opt(A) ::= args(A).
 %type args { AstExprs }
-args(A) ::= arg(E). { A = build_one(builder, E); }
+args(A) ::= arg(E). { A = ast_one(builder, E); }
 args(A) ::= args(A) COMMA arg(E). { PUSH(A, E); }
 %type arg { AstExpr * }
 arg(A) ::= expr(A).
 arg(A) ::= star(A).
-arg(A) ::= ID(N) ASSIGN expr(V). { A = build_named(builder, N, V); }
+arg(A) ::= ID(N) ASSIGN expr(V). { A = ast_named(builder, N, V); }
 
 /* A call up to its closing parenthesis. */
 %type open_call { AstExpr * }
-open_call(A) ::= ID(N) LP args_opt(L). { A = build_call(builder, N.text, L, N.span); }
-open_call(A) ::= ID(N) LP ALL args(L). { A = build_call(builder, N.text, L, N.span); }
-open_call(A) ::= ID(N) LP DISTINCT args(L). { A = build_call(builder, N.text, L, N.span); build_modifiers(builder, A)->distinct = true; }
-open_call(A) ::= open_call(A) ORDER_BY orderings(O). { build_modifiers(builder, A)->order = O; }
-open_call(A) ::= open_call(A) IGNORE_NULLS. { build_modifiers(builder, A)->ignore_nulls = true; }
+open_call(A) ::= ID(N) LP args_opt(L). { A = ast_call(builder, N.text, L, N.span); }
+open_call(A) ::= ID(N) LP ALL args(L). { A = ast_call(builder, N.text, L, N.span); }
+open_call(A) ::= ID(N) LP DISTINCT args(L). { A = ast_call(builder, N.text, L, N.span); ast_modifiers(builder, A)->distinct = true; }
+open_call(A) ::= open_call(A) ORDER_BY orderings(O). { ast_modifiers(builder, A)->order = O; }
+open_call(A) ::= open_call(A) IGNORE_NULLS. { ast_modifiers(builder, A)->ignore_nulls = true; }
 open_call(A) ::= open_call(A) RESPECT_NULLS.
 /* SUBSTRING(text FROM start FOR length) */
-open_call(A) ::= ID(N) LP expr(E) FROM expr(S). { A = build_call(builder, N.text, build_one(builder, E), N.span); PUSH(A->args, S); }
+open_call(A) ::= ID(N) LP expr(E) FROM expr(S). { A = ast_call(builder, N.text, ast_one(builder, E), N.span); PUSH(A->args, S); }
 open_call(A) ::= open_call(A) FOR(K) expr(L). {
     if (A->args.count == 1)
-        PUSH(A->args, build_leaf(builder, AST_NUMBER, (Token){ .text = "1", .length = 1, .span = K.span }));
+        PUSH(A->args, ast_leaf(builder, AST_NUMBER, (Token){ .text = "1", .length = 1, .span = K.span }));
     PUSH(A->args, L);
 }
 
 %type call { AstExpr * }
 call(A) ::= open_call(A) RP. { A->span = SINCE(*A); }
-call(A) ::= call(A) WITHIN_GROUP LP ORDER_BY orderings(O) RP. { build_modifiers(builder, A)->within_group = O; }
-call(A) ::= call(A) FILTER LP where_word expr(E) RP. { build_modifiers(builder, A)->filter = E; }
-call(A) ::= call(A) OVER window(W). { build_modifiers(builder, A)->window = W; }
-call(A) ::= call(A) IGNORE_NULLS_OVER window(W). { build_modifiers(builder, A)->window = W; A->modifiers->ignore_nulls = true; }
+call(A) ::= call(A) WITHIN_GROUP LP ORDER_BY orderings(O) RP. { ast_modifiers(builder, A)->within_group = O; }
+call(A) ::= call(A) FILTER LP where_word expr(E) RP. { ast_modifiers(builder, A)->filter = E; }
+call(A) ::= call(A) OVER window(W). { ast_modifiers(builder, A)->window = W; }
+call(A) ::= call(A) IGNORE_NULLS_OVER window(W). { ast_modifiers(builder, A)->window = W; A->modifiers->ignore_nulls = true; }
 where_word ::= .
 where_word ::= WHERE.

@@ -154,8 +154,8 @@ static bool parse_set(Tokens *tokens, Lexeme set, Builder *builder, Error *err)
                     : tokens_verbatim(tokens, MIN(only.start, end), end, &value, err)))
         return false;
     tokens->cursor = next;
-    builder->statement = build_statement(builder, STATEMENT_SET, token_name(name));
-    builder->statement->value = build_leaf(builder, AST_STRING, value);
+    builder->statement = ast_statement(builder, STATEMENT_SET, token_name(name));
+    builder->statement->value = ast_leaf(builder, AST_STRING, value);
     builder->previous = value.span;
     return true;
 }
@@ -167,7 +167,7 @@ static bool parse_statement(Tokens *tokens, Lexeme first, Builder *builder, Erro
     if (first.kind == LEX_WORD && keyword_match(first, tokens->dialect).kind == TK_ADD_FILE) {
         /* Hive ships a TRANSFORM's script this way. Here the command finds it where it lies. */
         builder->previous.end = (uint32_t)(skip_statement(tokens) - tokens->source);
-        builder->statement = build_statement(builder, STATEMENT_NOTHING, (AstName){ 0 });
+        builder->statement = ast_statement(builder, STATEMENT_NOTHING, (AstName){ 0 });
         return true;
     }
     return parse_tokens(tokens, builder, err);
@@ -255,6 +255,11 @@ const char *script_hive_evidence(const char *text)
 bool statement_has_result(const AstStatement *statement)
 {
     return statement->kind == STATEMENT_QUERY && !statement->explain;
+}
+
+bool statement_is_load(const AstStatement *statement)
+{
+    return statement->kind == STATEMENT_LOAD_PLUGIN;
 }
 
 bool script_is_complete(const char *text, Dialect dialect)

@@ -19,6 +19,7 @@ typedef struct Script {
 MUST_CHECK bool script_next(Script *script, Arena *arena, const AstStatement **statement, Error *err);
 /* Whether it yields rows for standard output or -o, as EXPLAIN, COPY and CREATE do not. */
 bool statement_has_result(const AstStatement *statement);
+bool statement_is_load(const AstStatement *statement); /* Of a plug-in. */
 /* The words that show `text` to be a Hive script, such as "LATERAL VIEW", or NULL. */
 const char *script_hive_evidence(const char *text);
 /* Whether `text` ends with a semicolon, outside quotes and comments. */

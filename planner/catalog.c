@@ -8,11 +8,24 @@
 
 #define SEEN_COLUMNS_MAX 1000
 
+static Source *open_locally(void *context, const SourceRequest *request, const Settings *settings, Error *err)
+{
+    (void)context;
+    return source_open(request, settings, err);
+}
+
+void catalog_set_source_opener(Catalog *catalog, SourceOpener open, void *context)
+{
+    catalog->open = open;
+    catalog->open_context = context;
+}
+
 Catalog *catalog_new(const Settings *settings, void (*release)(Dataset *rows))
 {
     Catalog *catalog = MEMORY_NEW(Catalog, 1);
     catalog->settings = settings;
     catalog->release = release;
+    catalog->open = open_locally;
     return catalog;
 }
 

@@ -12,6 +12,10 @@ typedef struct Catalog Catalog;
 /* Borrows `settings`. `release` frees a stored table's rows once they are dropped. */
 Catalog *catalog_new(const Settings *settings, void (*release)(Dataset *rows));
 void catalog_free(Catalog *catalog);
+/* Has tables of files opened by `open` instead of source_open(). Binding does no other file I/O. */
+typedef Source *(*SourceOpener)(void *context, const SourceRequest *request, const Settings *settings,
+                                Error *err);
+void catalog_set_source_opener(Catalog *catalog, SourceOpener open, void *context);
 /* A DATA argument: a table named after the path's stem. */
 MUST_CHECK bool catalog_add_file(Catalog *catalog, const char *path, Error *err);
 

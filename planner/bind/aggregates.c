@@ -33,7 +33,7 @@ bool exprs_equal(ExprList a, ExprList b)
     return equal;
 }
 
-bool orderings_equal(Orderings a, Orderings b)
+bool same_order(Orderings a, Orderings b)
 {
     bool equal = a.count == b.count;
     for (uint32_t i = 0; equal && i < a.count; i++)
@@ -147,7 +147,7 @@ static const Expr *add_to_block(const Context *context, const char *name, const 
         const BoundCall *written = &block->aggregate_calls.items[i];
         if (exprs_equal(written->args, bound.args) && names_equal(written->name, name) &&
             other->distinct == bound.distinct && optional_exprs_equal(other->filter, bound.filter) &&
-            orderings_equal(other->order, bound.order))
+            same_order(other->order, bound.order))
             return column_at(context, written->column, call->span);
     }
     BoundCall written = { name, copy_exprs(context, bound.args), 0 };

@@ -228,7 +228,7 @@ SortOrder sort_order(const Context *context, const AstOrdering *ast);
 MUST_CHECK bool bind_orderings(const Context *context, const AstOrderings *asts, Orderings *order);
 bool exprs_equal(ExprList a, ExprList b);
 bool optional_exprs_equal(const Expr *a, const Expr *b);
-bool orderings_equal(Orderings a, Orderings b);
+bool same_order(Orderings a, Orderings b);
 ExprList copy_exprs(const Context *context, ExprList exprs);
 const Expr *add_aggregate(const Context *context, Relation *relation, const char *name, ExprList args);
 const Expr *bind_window(const Context *context, const char *name, const AstExpr *call);

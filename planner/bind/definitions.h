@@ -43,6 +43,8 @@ typedef struct OpenSource {
 struct Catalog {
     const Settings *settings;
     void (*release)(Dataset *rows);
+    SourceOpener open;
+    void *open_context;
     Arena arena;
     const char *database; /* From USE; NULL for the default. */
     ARRAY(Table *) tables;

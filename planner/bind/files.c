@@ -178,7 +178,8 @@ static Source *find_or_open(const Context *context, SourceRequest *request)
     request->used_names = (NameList){ 0 };
     for (uint32_t i = 0; i < binder->used_names.count; i++)
         ARRAY_PUSH(arena, request->used_names, binder->used_names.items[i]);
-    Source *source = source_open(arena_copy(arena, request, sizeof *request), catalog->settings, binder->err);
+    Source *source = catalog->open(catalog->open_context, arena_copy(arena, request, sizeof *request),
+                                   catalog->settings, binder->err);
     if (source)
         ARRAY_PUSH(arena, catalog->sources,
                    (OpenSource){ stream_path(source) ? request_key(arena, request, true) : key, source });

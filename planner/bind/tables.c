@@ -126,6 +126,18 @@ bool read_table(const Context *context, Table *table, const AstTable *ast, Rows 
                         count, rows);
 }
 
+static bool looks_like_path(const char *name)
+{
+    static const char *const endings[] = { ".csv", ".tsv", ".txt", ".tbl", ".log",
+                                           ".gz",  ".zst", ".bz2", ".xz" };
+    const char *ending = strrchr(name, '.');
+    for (size_t i = 0; ending && i < COUNT_OF(endings); i++) {
+        if (names_equal(ending, endings[i]))
+            return true;
+    }
+    return strchr(name, '/');
+}
+
 bool bind_table_name(const Context *context, const AstTable *ast, Rows *rows, const char **name)
 {
     Binder *binder = context->binder;
@@ -137,12 +149,9 @@ bool bind_table_name(const Context *context, const AstTable *ast, Rows *rows, co
     Table *table = catalog_find_table(binder->catalog, path);
     if (table)
         return read_table(context, table, ast, rows);
-    FileInfo info = { .kind = FILE_MISSING };
-    bool looks_like_path = strpbrk(path, "./");
     if (names_equal(path, "stdin"))
         path = "-";
-    else if (!looks_like_path ||
-             (!strchr(path, '*') && (!file_info(path, &info, binder->err) || info.kind == FILE_MISSING)))
+    else if (!looks_like_path(path))
         return no_such_table(context, ast->name);
     SourceRequest request = { .span = ast->span };
     ARRAY_PUSH(&binder->catalog->statement_arena, request.paths, path);

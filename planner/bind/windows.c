@@ -120,7 +120,7 @@ static bool windows_equal(const BoundWindow *a, const BoundWindow *b)
     const WindowFunction *f = &a->function, *g = &b->function;
     return f->unit == g->unit && f->start == g->start && f->end == g->end &&
            f->ignore_nulls == g->ignore_nulls && exprs_equal(a->partition, b->partition) &&
-           orderings_equal(a->order, b->order) && optional_exprs_equal(a->filter, b->filter) &&
+           same_order(a->order, b->order) && optional_exprs_equal(a->filter, b->filter) &&
            optional_exprs_equal(a->start, b->start) && optional_exprs_equal(a->end, b->end);
 }
 
