@@ -29,8 +29,13 @@ static void remove_subqueries(Planner *planner)
 static void choose_methods(Planner *planner)
 {
     rewrite_trees(planner, expand_aggregates);
+    if (planner->options->lessons.avoid_large_states)
+        rewrite_trees(planner, bound_large_states);
+    rewrite_trees(planner, aggregate_whole_windows);
     rewrite_trees(planner, order_joins);
     prune_columns(planner); /* The size of a join's side depends on its columns. */
+    rewrite_trees(planner, shrink_join_sides);
+    prune_columns(planner);
     rewrite_trees(planner, choose_join_methods);
     rewrite_trees(planner, simplify_sorts);
     prune_columns(planner);

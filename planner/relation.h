@@ -174,7 +174,7 @@ typedef struct BoundQuery {
     uint32_t part_count;
     ExprList part_keys;
     const char *const *folder_names;
-    const char *partitioning; /* The clause in words. */
+    const char *partitioning;       /* The clause in words. */
     const char *const *part_labels; /* The values of each part in words, where the clause tells; else NULL. */
     Orderings order;
     uint64_t offset, limit;

@@ -5,7 +5,7 @@
  * second shuffle or have met a LIMIT. */
 #pragma once
 
-#include "planner/rewrite/build.h"
+#include "planner/rewrite/make.h"
 
 typedef struct Lowering {
     Planner *planner;

@@ -299,7 +299,7 @@ bool orderings_start_with(Orderings order, Orderings prefix)
     return true;
 }
 
-bool orderings_equal(Orderings a, Orderings b)
+bool orderings_match(Orderings a, Orderings b)
 {
     return a.count == b.count && orderings_start_with(a, b);
 }

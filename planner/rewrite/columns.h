@@ -54,4 +54,4 @@ ColumnSet tree_reads(Arena *arena, Relation *relation);
 bool tree_reads_any(Arena *arena, Relation *relation, ColumnSet set);
 
 bool orderings_start_with(Orderings order, Orderings prefix);
-bool orderings_equal(Orderings a, Orderings b);
+bool orderings_match(Orderings a, Orderings b);

@@ -2,7 +2,9 @@
  *
  *     (a AND b) OR (a AND c)  =  a AND (b OR c)         if a is safe
  *     x = 1 OR x = 2 OR ...   =  x IN (1, 2, ...)
- *     (a AND b) OR (c AND d)  implies  a OR c */
+ *     (a AND b) OR (c AND d)  implies  a OR c
+ *     p  implies  coalesce(try(p IS TRUE), true)        which cannot fail, and keeps the rows for which p
+ * does */
 #include "planner/rewrite/conjuncts.h"
 
 #include <stdlib.h>
@@ -61,9 +63,9 @@ static const Expr *without_terms(Planner *planner, const Expr *any, ExprList dro
                 ARRAY_PUSH(planner->arena, rest, terms.items[t]);
         if (!rest.count)
             return NULL;
-        ARRAY_PUSH(planner->arena, branches, build_lazy(planner, EXPR_AND, rest));
+        ARRAY_PUSH(planner->arena, branches, make_lazy(planner, EXPR_AND, rest));
     }
-    return build_lazy(planner, EXPR_OR, branches);
+    return make_lazy(planner, EXPR_OR, branches);
 }
 
 static const Expr *as_in_list(Planner *planner, const Expr *any)
@@ -173,6 +175,11 @@ bool conjunct_rejects_nulls(const Expr *conjunct, ColumnSet columns)
 
 const Expr *conjunct_implied(Planner *planner, const Expr *conjunct, ColumnSet columns)
 {
+    if (expr_can_fail(conjunct) && !expr_is_volatile(conjunct) && expr_reads_only(conjunct, columns)) {
+        const Expr *no = expr_boolean(planner->arena, false);
+        const Expr *tried = make_unary(planner, "try", make_pair(planner, EXPR_COALESCE, conjunct, no));
+        return make_pair(planner, EXPR_COALESCE, tried, expr_boolean(planner->arena, true));
+    }
     if (conjunct->kind != EXPR_OR)
         return NULL;
     ExprList branches = { 0 };
@@ -183,9 +190,26 @@ const Expr *conjunct_implied(Planner *planner, const Expr *conjunct, ColumnSet c
                 ARRAY_PUSH(planner->arena, own, terms.items[t]);
         if (!own.count)
             return NULL;
-        ARRAY_PUSH(planner->arena, branches, build_lazy(planner, EXPR_AND, own));
+        ARRAY_PUSH(planner->arena, branches, make_lazy(planner, EXPR_AND, own));
     }
-    return build_lazy(planner, EXPR_OR, branches);
+    return make_lazy(planner, EXPR_OR, branches);
+}
+
+int operand_from(const Expr *comparison, ColumnSet side)
+{
+    for (int i = 0; i < 2 && comparison->kind == EXPR_CALL && comparison->arg_count == 2; i++) {
+        const Expr *own = comparison->args[i], *other = comparison->args[!i];
+        if (own->reads_column && expr_reads_only(own, side) && !expr_reads_any(other, side))
+            return i;
+    }
+    return -1;
+}
+
+const Expr *with_operand(Planner *planner, const Expr *comparison, int index, ColumnId column)
+{
+    const Expr *args[2] = { comparison->args[0], comparison->args[1] };
+    args[index] = make_column(planner, column);
+    return expr_with_args(planner->arena, comparison, arena_copy(planner->arena, args, sizeof args));
 }
 
 bool is_equality(const Expr *conjunct)

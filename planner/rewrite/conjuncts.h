@@ -4,7 +4,7 @@
  * that an earlier one, or the node beneath, would have dropped. */
 #pragma once
 
-#include "planner/rewrite/build.h"
+#include "planner/rewrite/make.h"
 
 /* Appends the conjuncts of `condition`, with what all the branches of an OR have in common taken out. */
 void conjuncts_add(Planner *planner, ExprList *conjuncts, const Expr *condition);
@@ -14,8 +14,12 @@ ExprList conjuncts_arrange(Planner *planner, ExprList conjuncts);
 bool conjunct_is_safe(const Expr *conjunct); /* It may be tested on any row, any number of times. */
 bool conjunct_is_never_true(const Expr *conjunct);
 bool conjunct_rejects_nulls(const Expr *conjunct, ColumnSet columns); /* Not true if all these are NULL. */
-/* A safe condition on `columns` alone that the OR `conjunct` implies, or NULL. */
+/* A safe condition on `columns` alone that `conjunct` implies, or NULL. */
 const Expr *conjunct_implied(Planner *planner, const Expr *conjunct, ColumnSet columns);
+
+/* Which argument of a call of two reads nothing but `side`, while the other reads none of it; or -1. */
+int operand_from(const Expr *comparison, ColumnSet side);
+const Expr *with_operand(Planner *planner, const Expr *comparison, int index, ColumnId column);
 
 bool is_equality(const Expr *conjunct); /* = or IS NOT DISTINCT FROM, and not volatile. */
 /* `a = b` for two columns that then pass all the same tests. Not so for 0.0 and -0.0. */

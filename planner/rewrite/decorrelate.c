@@ -31,15 +31,6 @@ static bool node_is_correlated(Planner *planner, Relation *relation, ColumnSet o
     return ids_within(planner->arena, node_reads(planner->arena, relation), outer).count != 0;
 }
 
-/* Which argument of `inner = outer` is the subquery's own; -1 for any other conjunct. */
-static int inner_argument(const Expr *conjunct, ColumnSet outer)
-{
-    for (int i = 0; i < 2 && is_equality(conjunct); i++)
-        if (!expr_reads_any(conjunct->args[i], outer) && expr_reads_only(conjunct->args[!i], outer))
-            return i;
-    return -1;
-}
-
 /* Lifts the correlated conjuncts of a filter or inner join, and with them those that they guard. */
 static bool lift_conjuncts(Lifter *lifter, Relation *relation)
 {
@@ -51,8 +42,8 @@ static bool lift_conjuncts(Lifter *lifter, Relation *relation)
             ARRAY_PUSH(lifter->planner->arena, kept, conjunct);
             continue;
         }
-        if (lifter->equalities_only &&
-            (inner_argument(conjunct, lifter->outer) < 0 || !can_only_overflow(conjunct)))
+        if (lifter->equalities_only && (!is_equality(conjunct) || operand_from(conjunct, lifter->outer) < 0 ||
+                                        !can_only_overflow(conjunct)))
             return false;
         if (expr_can_fail(conjunct) && !can_only_overflow(conjunct) && !lifter->lifted.count)
             return false;
@@ -118,16 +109,15 @@ static Relation *join_scalar_aggregate(Planner *planner, Relation *join, ColumnS
         !lift_filters(&lifter, grouping->input))
         return NULL;
     for (uint32_t i = 0; i < lifter.lifted.count; i++) {
-        const Expr *equality = lifter.lifted.items[i], *args[2] = { equality->args[0], equality->args[1] };
-        int inner = inner_argument(equality, outer);
-        ColumnId key = column_add(planner->columns, expr_label(planner, args[inner]), args[inner]->type);
-        aggregate_insert_key(planner, grouping, i, key, args[inner]);
-        args[inner] = build_column(planner, key);
-        lifter.lifted.items[i] =
-            expr_with_args(planner->arena, equality, arena_copy(planner->arena, args, sizeof args));
+        const Expr *equality = lifter.lifted.items[i];
+        int inner = !operand_from(equality, outer);
+        const Expr *value = equality->args[inner];
+        ColumnId key = column_add(planner->columns, expr_label(planner, value), value->type);
+        aggregate_insert_key(planner, grouping, i, key, value);
+        lifter.lifted.items[i] = with_operand(planner, equality, inner, key);
     }
     *slot = join_groups(planner, join->input, decorrelate(planner, grouping), lifter.lifted);
-    return build_filter(planner, join->right, join->exprs);
+    return make_filter(planner, join->right, join->exprs);
 }
 
 /* A lateral subquery without FROM computes columns of the outer row. Returns NULL for any other. */
@@ -144,7 +134,7 @@ static Relation *join_one_row(Planner *planner, Relation *join)
     if ((*slot)->kind != REL_VALUES || (*slot)->row_count != 1 || (*slot)->defines.count)
         return NULL;
     *slot = join->input;
-    return build_filter(planner, join->right, join->exprs);
+    return make_filter(planner, join->right, join->exprs);
 }
 
 static Relation *make_independent(Planner *planner, Relation *join)

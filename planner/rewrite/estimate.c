@@ -13,6 +13,7 @@
 #define ROUNDS 10.0
 #define MAX_ROWS 1e30
 #define HASH_ENTRY_BYTES 12.0
+#define BROADCAST_SHARE 4 /* A broadcast table may take one part in this many of the memory. */
 
 static ColumnFacts *facts_of(Planner *planner, ColumnId id)
 {
@@ -184,4 +185,13 @@ double estimate_bytes(const Planner *planner, const Relation *relation)
         width += (double)type_width(type) * (type_storage(type) == STORAGE_TEXT ? 1.5 : 1);
     }
     return relation->rows * width;
+}
+
+bool fits_broadcast(const Planner *planner, const Relation *side)
+{
+    const PlanOptions *options = planner->options;
+    if (at_most_one_row(side))
+        return true;
+    return !options->lessons.avoid_broadcast &&
+           estimate_bytes(planner, side) <= (double)options->settings->memory / BROADCAST_SHARE;
 }

@@ -2,7 +2,7 @@
  * plan does not depend on threads or splits. */
 #pragma once
 
-#include "planner/rewrite/build.h"
+#include "planner/rewrite/make.h"
 
 /* Sets `rows`, and the facts of the columns that the node defines, from those of its inputs. */
 void estimate_node(Planner *planner, Relation *relation);
@@ -11,3 +11,4 @@ double selectivity(Planner *planner, const Expr *conjunct); /* The share of rows
  * partner among that many. */
 double equality_domain(Planner *planner, const Expr *equality);
 double estimate_bytes(const Planner *planner, const Relation *relation); /* Of its needed columns, hashed. */
+bool fits_broadcast(const Planner *planner, const Relation *side);

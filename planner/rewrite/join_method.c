@@ -8,17 +8,7 @@
 #include "planner/rewrite/estimate.h"
 #include "planner/rewrite/rewrite.h"
 
-#define BROADCAST_SHARE 4
 #define SMALL_ROWS 4096
-
-static bool fits_broadcast(const Planner *planner, const Relation *side)
-{
-    const PlanOptions *options = planner->options;
-    if (at_most_one_row(side))
-        return true;
-    return !options->lessons.avoid_broadcast &&
-           estimate_bytes(planner, side) <= (double)options->settings->memory / BROADCAST_SHARE;
-}
 
 static bool reads_working(Relation *relation)
 {
@@ -43,17 +33,6 @@ static bool should_swap(const Planner *planner, const Relation *join)
     return right->rows > SMALL_ROWS && estimate_bytes(planner, left) < estimate_bytes(planner, right);
 }
 
-/* Which argument of an equality between the two sides is the left's; -1 for any other condition. */
-static int left_argument(const Expr *condition, ColumnSet right)
-{
-    for (int i = 0; i < 2 && is_equality(condition); i++) {
-        const Expr *a = condition->args[i], *b = condition->args[!i];
-        if (a->reads_column && b->reads_column && !expr_reads_any(a, right) && expr_reads_only(b, right))
-            return i;
-    }
-    return -1;
-}
-
 /* A key is computed for every row of its side, guarded or not, so one that can fail is taken only for want of
  * another. */
 static void extract_keys(Planner *planner, Relation *join)
@@ -63,14 +42,15 @@ static void extract_keys(Planner *planner, Relation *join)
         ExprList residual = { 0 };
         for (uint32_t i = 0; i < join->exprs.count; i++) {
             const Expr *condition = join->exprs.items[i];
-            int left = left_argument(condition, right);
-            if (left < 0 || (risky ? join->keys.count != 0 : !can_only_overflow(condition))) {
+            int operand = is_equality(condition) ? operand_from(condition, right) : -1;
+            if (operand < 0 || !condition->args[!operand]->reads_column ||
+                (risky ? join->keys.count != 0 : !can_only_overflow(condition))) {
                 ARRAY_PUSH(planner->arena, residual, condition);
                 continue;
             }
             JoinKey key = { .nulls_match = !expr_is_call(condition, "=") };
-            key.left = relation_compute(planner, &join->input, condition->args[left]);
-            key.right = relation_compute(planner, &join->right, condition->args[!left]);
+            key.left = relation_compute(planner, &join->input, condition->args[!operand]);
+            key.right = relation_compute(planner, &join->right, condition->args[operand]);
             ARRAY_PUSH(planner->arena, join->keys, key);
         }
         join->exprs = residual;

@@ -12,19 +12,7 @@ static const Expr *add_mark(Planner *planner, Relation *join, const char *name)
     ColumnId mark = column_add(planner->columns, name, TYPE(TYPE_BOOL));
     join->defines = (ColumnIds){ 0 };
     ARRAY_PUSH(planner->arena, join->defines, mark);
-    return build_column(planner, mark);
-}
-
-/* Which argument of a plain comparison is the right side's; -1 for a comparison of rows or of lists. */
-static int right_operand(const Expr *any, ColumnSet right)
-{
-    if (any->kind != EXPR_CALL || any->arg_count != 2 || !expr_is_strict(any) ||
-        any->args[0]->type.id == TYPE_LIST)
-        return -1;
-    for (int i = 0; i < 2; i++)
-        if (expr_reads_only(any->args[i], right) && !expr_reads_any(any->args[!i], right))
-            return i;
-    return -1;
+    return make_column(planner, mark);
 }
 
 /* A mark join of `left` that finds whether `any` is NULL for some row of `right` that meets `conditions`. */
@@ -33,7 +21,8 @@ static Relation *join_unknowns(Planner *planner, Relation *left, Relation *right
 {
     Arena *arena = planner->arena;
     ColumnSet columns = relation_columns(arena, right);
-    int operand = right_operand(any, columns);
+    bool is_plain = expr_is_strict(any) && any->args[0]->type.id != TYPE_LIST; /* Not of rows or lists. */
+    int operand = is_plain ? operand_from(any, columns) : -1;
     ColumnIds read = { 0 };
     for (uint32_t i = 0; i < conditions.count; i++)
         expr_add_columns(arena, conditions.items[i], &read);
@@ -41,19 +30,19 @@ static Relation *join_unknowns(Planner *planner, Relation *left, Relation *right
         expr_add_columns(arena, any, &read);
     read = ids_within(arena, set_of(arena, read), columns);
 
-    ExprList keys = build_columns(planner, read);
+    ExprList keys = make_columns(planner, read);
     if (operand >= 0)
-        ARRAY_PUSH(arena, keys, build_unary(planner, "is_null", any->args[operand]));
-    Relation *summary = build_grouping(planner, right, keys);
-    ExprList summarised = build_columns(planner, summary->defines), tests = { 0 };
-    const Expr *unknown = operand < 0 ? build_unary(planner, "is_null", any)
-                                      : build_pair(planner, EXPR_OR, summarised.items[read.count],
-                                                   build_unary(planner, "is_null", any->args[!operand]));
+        ARRAY_PUSH(arena, keys, make_unary(planner, "is_null", any->args[operand]));
+    Relation *summary = make_grouping(planner, right, keys);
+    ExprList summarised = make_columns(planner, summary->defines), tests = { 0 };
+    const Expr *unknown = operand < 0 ? make_unary(planner, "is_null", any)
+                                      : make_pair(planner, EXPR_OR, summarised.items[read.count],
+                                                  make_unary(planner, "is_null", any->args[!operand]));
     Substitution renamed = substitution_new(arena, read, summarised.items);
     for (uint32_t i = 0; i <= conditions.count; i++)
         ARRAY_PUSH(arena, tests,
                    expr_substitute(arena, i < conditions.count ? conditions.items[i] : unknown, &renamed));
-    return build_join(planner, JOIN_MARK, left, summary, tests);
+    return make_join(planner, JOIN_MARK, left, summary, tests);
 }
 
 Relation *expand_marks(Planner *planner, Relation *relation)
@@ -70,8 +59,8 @@ Relation *expand_marks(Planner *planner, Relation *relation)
     relation->any = NULL;
     conjuncts_add(planner, &relation->exprs, any);
 
-    Relation *project = build_node(planner, REL_PROJECT, unknowns);
-    const Expr *maybe = build_pair(planner, EXPR_AND, unknown, build_null(planner, TYPE(TYPE_BOOL)));
-    project_define(planner, project, result, build_pair(planner, EXPR_OR, found, maybe));
+    Relation *project = make_node(planner, REL_PROJECT, unknowns);
+    const Expr *maybe = make_pair(planner, EXPR_AND, unknown, make_null(planner, TYPE(TYPE_BOOL)));
+    project_define(planner, project, result, make_pair(planner, EXPR_OR, found, maybe));
     return project;
 }

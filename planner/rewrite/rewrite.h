@@ -2,7 +2,7 @@
  * the identity that it relies on. */
 #pragma once
 
-#include "planner/rewrite/build.h"
+#include "planner/rewrite/make.h"
 
 /* normalize.c. False if the plan is too deep to walk. */
 MUST_CHECK bool normalize_query(Planner *planner);
@@ -11,18 +11,21 @@ void plan_parts(Planner *planner, ResultShape *shape);
 /* verbatim.c. Replaces some of the result's first `count` columns by their text. */
 void copy_verbatim(Planner *planner, uint32_t count);
 
-Relation *expand_set_operations(Planner *planner, Relation *relation); /* sets.c */
-void expand_recursive_unions(Planner *planner);                        /* sets.c */
-Relation *expand_grouping_sets(Planner *planner, Relation *relation);  /* grouping_sets.c */
-Relation *group_windows(Planner *planner, Relation *relation);         /* windows.c */
-Relation *push_filters(Planner *planner, Relation *relation);          /* pushdown.c */
-void prune_columns(Planner *planner);                                  /* prune.c */
-Relation *decorrelate(Planner *planner, Relation *relation);           /* decorrelate.c */
-Relation *expand_marks(Planner *planner, Relation *relation);          /* marks.c */
-Relation *expand_aggregates(Planner *planner, Relation *relation);     /* aggregates.c */
-Relation *order_joins(Planner *planner, Relation *relation);           /* join_order.c */
-Relation *choose_join_methods(Planner *planner, Relation *relation);   /* join_method.c */
-Relation *simplify_sorts(Planner *planner, Relation *relation);        /* sorts.c */
+Relation *expand_set_operations(Planner *planner, Relation *relation);   /* sets.c */
+void expand_recursive_unions(Planner *planner);                          /* sets.c */
+Relation *expand_grouping_sets(Planner *planner, Relation *relation);    /* grouping_sets.c */
+Relation *group_windows(Planner *planner, Relation *relation);           /* windows.c */
+Relation *push_filters(Planner *planner, Relation *relation);            /* pushdown.c */
+void prune_columns(Planner *planner);                                    /* prune.c */
+Relation *decorrelate(Planner *planner, Relation *relation);             /* decorrelate.c */
+Relation *expand_marks(Planner *planner, Relation *relation);            /* marks.c */
+Relation *expand_aggregates(Planner *planner, Relation *relation);       /* aggregates.c */
+Relation *bound_large_states(Planner *planner, Relation *relation);      /* large_states.c */
+Relation *aggregate_whole_windows(Planner *planner, Relation *relation); /* windows.c */
+Relation *order_joins(Planner *planner, Relation *relation);             /* join_order.c */
+Relation *shrink_join_sides(Planner *planner, Relation *relation);       /* join_sides.c */
+Relation *choose_join_methods(Planner *planner, Relation *relation);     /* join_method.c */
+Relation *simplify_sorts(Planner *planner, Relation *relation);          /* sorts.c */
 
 /* Steps that one rewrite takes from another. */
 

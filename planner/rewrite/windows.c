@@ -37,7 +37,7 @@ static bool try_sharing(Planner *planner, Relation *node, BoundWindow window, Co
         window.function.start = window.function.end = EDGE_UNBOUNDED;
         window.order = first->order;
     }
-    if (node->windows.count && !orderings_equal(first->order, window.order))
+    if (node->windows.count && !orderings_match(first->order, window.order))
         return false;
     ARRAY_PUSH(planner->arena, node->windows, window);
     ARRAY_PUSH(planner->arena, node->defines, id);
@@ -75,12 +75,35 @@ Relation *group_windows(Planner *planner, Relation *relation)
                 node = node->input;
             if (node != relation->input)
                 continue;
-            top = build_node(planner, REL_WINDOW, top);
+            top = make_node(planner, REL_WINDOW, top);
             try_sharing(planner, top, *window, relation->defines.items[i]);
         }
     for (Relation *node = top; node != relation->input; node = node->input)
         relation_unshare(planner->arena, node);
     return top;
+}
+
+/* f(x) OVER () is the same for every row. As an aggregate that is joined back, it needs no task that sees all
+ * the rows. */
+Relation *aggregate_whole_windows(Planner *planner, Relation *relation)
+{
+    rewrite_children(planner, relation, aggregate_whole_windows);
+    bool whole = relation->kind == REL_WINDOW;
+    for (uint32_t i = 0; i < relation->windows.count; i++) {
+        const BoundWindow *window = &relation->windows.items[i];
+        whole = whole && !window->partition.count && takes_any_order(window) &&
+                window->function.aggregate->combinable;
+    }
+    if (!whole)
+        return relation;
+    Relation *totals = make_node(planner, REL_AGGREGATE, relation_twice(planner, &relation->input));
+    totals->defines = relation->defines;
+    for (uint32_t i = 0; i < relation->windows.count; i++) {
+        const BoundWindow *window = &relation->windows.items[i];
+        ARRAY_PUSH(planner->arena, totals->aggregates,
+                   (BoundAggregate){ window->function.aggregate, window->args, .filter = window->filter });
+    }
+    return make_join(planner, JOIN_SINGLE, relation->input, totals, (ExprList){ 0 });
 }
 
 /* A row's row_number and rank depend only on the rows before it, and exceed n once n rows precede it. This
