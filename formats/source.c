@@ -319,14 +319,17 @@ void source_widen(Source *source, uint32_t column, const char *text, size_t leng
 
 bool source_verify_types(Source *source, bool *changed, Error *err)
 {
-    Error fault = { 0 };
-    bool ok =
-        source->state->is_verified || !source_can_restart(source) || survey_named_columns(source, &fault);
+    *changed = false;
+    if (source->state->is_verified || !source_can_restart(source))
+        return true;
     source->state->is_verified = true;
-    *changed = conclude_types(source);
-    if (!ok)
+    Error fault = { 0 };
+    if (!survey_named_columns(source, &fault)) {
         *err = fault;
-    return ok;
+        return false;
+    }
+    *changed = conclude_types(source);
+    return true;
 }
 
 bool source_can_restart(const Source *source)

@@ -4,6 +4,7 @@
  * a pipe can be read again. It is read-only while tasks run. */
 #pragma once
 
+#include "base/buffer.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/settings.h"
@@ -112,6 +113,11 @@ bool source_can_restart(const Source *source);
 /* Reads on past the sample, to the end, and widens the columns that the statement names. For a statement that
  * failed to bind, perhaps over a type that was only a guess: if *changed, bind it again. */
 MUST_CHECK bool source_verify_types(Source *source, bool *changed, Error *err);
+/* For a task in another process. With the same request and settings, the copy has the same files and types.
+ * It does no I/O until it is scanned, and is never widened. */
+void source_save(const Source *source, Buffer *out);
+Source *source_restore(const SourceRequest *request, const Settings *settings, const char *bytes, size_t size,
+                       Error *err);
 void source_close(Source *source); /* Accepts NULL. */
 
 typedef struct ScanColumn {

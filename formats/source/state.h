@@ -4,7 +4,6 @@
  * matched to it when a task opens them. */
 #pragma once
 
-#include "base/buffer.h"
 #include "formats/detect/detect.h"
 #include "formats/detect/types.h"
 #include "formats/source_file.h"
@@ -27,6 +26,9 @@ struct SourceState {
     char decimal_mark;  /* The one that the table as a whole shows, or 0. */
     bool saw_every_row, is_verified;
 };
+
+/* source.c: a source with its options resolved, and no files yet. */
+Source *source_new(const SourceRequest *request, const Settings *settings, Error *err);
 
 /* options.c: checks the request, and fills it in from the settings. */
 MUST_CHECK bool resolve_options(SourceRequest *request, const Settings *settings, Arena *arena, Error *err);

@@ -96,6 +96,19 @@ static Outcome scan_once(Source *source, const Settings *settings)
     return outcome;
 }
 
+static void check_restored_copy(const Source *source, const SourceRequest *request, const Settings *settings,
+                                Outcome expected)
+{
+    Buffer image = { 0 };
+    Error err;
+    source_save(source, &image);
+    Source *copy = source_restore(request, settings, image.data, image.size, &err);
+    buffer_free(&image);
+    Outcome outcome = scan_once(copy, settings);
+    assert(outcome.fault == expected.fault && outcome.hash == expected.hash);
+    source_close(copy);
+}
+
 static Outcome read_table(const SourceRequest *request, size_t split_size)
 {
     Settings settings = {
@@ -112,6 +125,8 @@ static Outcome read_table(const SourceRequest *request, size_t split_size)
         assert(restarts < RESTARTS_FOR_A_COLUMN * source->column_count);
         outcome = scan_once(source, &settings);
     }
+    if (!split_size)
+        check_restored_copy(source, request, &settings, outcome);
     source_close(source);
     return outcome;
 }
