@@ -43,7 +43,7 @@ uint32_t layout_place(Lowering *lowering, RowLayout *layout, const Expr *expr)
 void layout_place_columns(Lowering *lowering, RowLayout *layout, ColumnIds ids)
 {
     for (uint32_t i = 0; i < ids.count; i++)
-        layout_place(lowering, layout, make_column(lowering->planner, ids.items[i]));
+        layout_place(lowering, layout, build_column(lowering->planner, ids.items[i]));
 }
 
 Schema schema_of(Lowering *lowering, ColumnIds ids)
@@ -176,7 +176,7 @@ void flow_yield(Lowering *lowering, Flow *flow, ExprList exprs, ColumnIds column
 
 void flow_select(Lowering *lowering, Flow *flow, ColumnIds columns)
 {
-    flow_yield(lowering, flow, make_columns(lowering->planner, columns), columns);
+    flow_yield(lowering, flow, build_columns(lowering->planner, columns), columns);
 }
 
 static void flush_to_mappers(Lowering *lowering, Flow *flow)

@@ -5,7 +5,7 @@
  * second shuffle or have met a LIMIT. */
 #pragma once
 
-#include "planner/rewrite/make.h"
+#include "planner/rewrite/build.h"
 
 typedef struct Lowering {
     Planner *planner;

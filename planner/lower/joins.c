@@ -18,8 +18,8 @@ static const Join *describe_join(Lowering *lowering, const Relation *relation, C
         ARRAY_PUSH(arena, join->keys, key);
     }
     if (relation->exprs.count)
-        join->residual = make_lazy(lowering->planner, EXPR_AND,
-                                   exprs_over(lowering, ids_concat(arena, left, right), relation->exprs));
+        join->residual = build_lazy(lowering->planner, EXPR_AND,
+                                    exprs_over(lowering, ids_concat(arena, left, right), relation->exprs));
     join->left_columns = positions_in(lowering, left, relation->needed, yielded);
     if (join_yields_right(relation->join))
         join->right_columns = positions_in(lowering, right, relation->needed, yielded);

@@ -31,7 +31,7 @@ static void lower_expand(Lowering *lowering, Flow *flow, const Relation *relatio
     Arena *arena = lowering->arena;
     ColumnIds kept = { 0 };
     Operator op = start_operator(lowering, flow, relation, OP_EXPAND, &kept);
-    ExprList passed = exprs_over(lowering, flow->columns, make_columns(lowering->planner, kept)),
+    ExprList passed = exprs_over(lowering, flow->columns, build_columns(lowering->planner, kept)),
              rows = { 0 };
     for (uint32_t i = 0; i < op.exprs.count; i++) {
         for (uint32_t k = 0; i % relation->defines.count == 0 && k < passed.count; k++)
@@ -48,7 +48,7 @@ static void lower_project(Lowering *lowering, Flow *flow, const Relation *relati
     ColumnIds kept = { 0 };
     positions_in(lowering, flow->columns, relation->needed, &kept);
     flow_yield(lowering, flow,
-               exprs_concat(lowering->arena, make_columns(lowering->planner, kept), relation->exprs),
+               exprs_concat(lowering->arena, build_columns(lowering->planner, kept), relation->exprs),
                ids_concat(lowering->arena, kept, relation->defines));
 }
 

@@ -47,9 +47,9 @@ static void hoist_invariants(Lowering *lowering, Relation **slot)
     Relation *relation = *slot;
     if (!tree_varies(planner, relation)) {
         if (relation->kind != REL_SHARED) {
-            Shared *shared = make_shared(planner, NULL, relation);
+            Shared *shared = build_shared(planner, NULL, relation);
             shared->needed = relation->needed;
-            *slot = make_reader(planner, shared, shared->body.columns);
+            *slot = build_reader(planner, shared, shared->body.columns);
             (*slot)->needed = relation->needed;
         }
         compute_shared(lowering, (*slot)->shared);

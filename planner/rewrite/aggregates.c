@@ -89,7 +89,7 @@ static TwoLevels find_kinds(Planner *planner, const Relation *grouping)
         levels.has_plain |= !aggregate->distinct;
         if (!aggregate->distinct)
             continue;
-        ExprList inputs = exprs_concat(arena, aggregate->args, make_list(planner, aggregate->filter));
+        ExprList inputs = exprs_concat(arena, aggregate->args, build_list(planner, aggregate->filter));
         uint32_t k = 0;
         while (k < levels.kinds.count && !lists_equal(levels.kinds.items[k].inputs, inputs))
             k++;
@@ -107,7 +107,7 @@ static TwoLevels find_kinds(Planner *planner, const Relation *grouping)
 static Relation *repeat_for_kinds(Planner *planner, Relation *input, const TwoLevels *levels)
 {
     Arena *arena = planner->arena;
-    Relation *expand = make_node(planner, REL_EXPAND, input);
+    Relation *expand = build_node(planner, REL_EXPAND, input);
     for (uint32_t i = 0; i < levels->inputs.count; i++) {
         const Expr *expr = levels->inputs.items[i];
         ARRAY_PUSH(arena, expand->defines,
@@ -119,7 +119,7 @@ static Relation *repeat_for_kinds(Planner *planner, Relation *input, const TwoLe
         for (uint32_t i = 0; i < levels->inputs.count; i++) {
             const Expr *expr = levels->inputs.items[i];
             bool own = i >= kind.first_key && i < kind.first_key + kind.inputs.count;
-            ARRAY_PUSH(arena, expand->exprs, own ? expr : make_null(planner, expr->type));
+            ARRAY_PUSH(arena, expand->exprs, own ? expr : build_null(planner, expr->type));
         }
         ARRAY_PUSH(arena, expand->exprs, expr_integer(arena, k));
     }
@@ -128,8 +128,8 @@ static Relation *repeat_for_kinds(Planner *planner, Relation *input, const TwoLe
 
 static const Expr *only_for_tag(Planner *planner, const Expr *filter, const Expr *tag, uint32_t value)
 {
-    const Expr *tagged = make_binary(planner, "=", tag, expr_integer(planner->arena, value));
-    return filter ? make_pair(planner, EXPR_AND, tagged, filter) : tagged;
+    const Expr *tagged = build_binary(planner, "=", tag, expr_integer(planner->arena, value));
+    return filter ? build_pair(planner, EXPR_AND, tagged, filter) : tagged;
 }
 
 /* The first level computes a plain aggregate, and the second hands its one value on. If there are no rows at
@@ -142,7 +142,7 @@ static void move_plain_down(Planner *planner, Relation *result, uint32_t index, 
     const Expr *nothing = aggregate_of_nothing(planner, aggregate->aggregate);
     aggregate->filter = only_for_tag(planner, aggregate->filter, tags[0], plain_tag);
     ColumnId value = aggregate_add(planner, second->input, *aggregate);
-    *aggregate = make_aggregate(planner, "max", make_column(planner, value));
+    *aggregate = build_aggregate(planner, "max", build_column(planner, value));
     aggregate->filter = only_for_tag(planner, NULL, tags[1], plain_tag);
     if (second->exprs.count || nothing->value.is_null)
         return;
@@ -150,16 +150,16 @@ static void move_plain_down(Planner *planner, Relation *result, uint32_t index, 
     second->defines.items[index] = column_like(planner, id);
     project_define(
         planner, result, id,
-        make_pair(planner, EXPR_COALESCE, make_column(planner, second->defines.items[index]), nothing));
+        build_pair(planner, EXPR_COALESCE, build_column(planner, second->defines.items[index]), nothing));
 }
 
 static Relation *split_distinct(Planner *planner, Relation *second, const TwoLevels *levels)
 {
     bool tagged = levels->kinds.count > 1 || levels->has_plain;
     Relation *rows = tagged ? repeat_for_kinds(planner, second->input, levels) : second->input;
-    ExprList added = tagged ? make_columns(planner, rows->defines) : levels->inputs;
-    Relation *first = make_grouping(planner, rows, exprs_concat(planner->arena, second->exprs, added));
-    ExprList keys = make_columns(planner, first->defines);
+    ExprList added = tagged ? build_columns(planner, rows->defines) : levels->inputs;
+    Relation *first = build_grouping(planner, rows, exprs_concat(planner->arena, second->exprs, added));
+    ExprList keys = build_columns(planner, first->defines);
     first->order = second->order;
     second->order = (Orderings){ 0 };
     second->input = first;
@@ -168,7 +168,7 @@ static Relation *split_distinct(Planner *planner, Relation *second, const TwoLev
 
     const Expr *tags[2] = { tagged ? added.items[added.count - 1] : NULL,
                             tagged ? keys.items[keys.count - 1] : NULL };
-    Relation *result = make_node(planner, REL_PROJECT, second);
+    Relation *result = build_node(planner, REL_PROJECT, second);
     for (uint32_t i = 0; i < second->aggregates.count; i++) {
         BoundAggregate *aggregate = &second->aggregates.items[i];
         if (!aggregate->distinct) {

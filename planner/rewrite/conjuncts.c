@@ -63,9 +63,9 @@ static const Expr *without_terms(Planner *planner, const Expr *any, ExprList dro
                 ARRAY_PUSH(planner->arena, rest, terms.items[t]);
         if (!rest.count)
             return NULL;
-        ARRAY_PUSH(planner->arena, branches, make_lazy(planner, EXPR_AND, rest));
+        ARRAY_PUSH(planner->arena, branches, build_lazy(planner, EXPR_AND, rest));
     }
-    return make_lazy(planner, EXPR_OR, branches);
+    return build_lazy(planner, EXPR_OR, branches);
 }
 
 static const Expr *as_in_list(Planner *planner, const Expr *any)
@@ -177,8 +177,8 @@ const Expr *conjunct_implied(Planner *planner, const Expr *conjunct, ColumnSet c
 {
     if (expr_can_fail(conjunct) && !expr_is_volatile(conjunct) && expr_reads_only(conjunct, columns)) {
         const Expr *no = expr_boolean(planner->arena, false);
-        const Expr *tried = make_unary(planner, "try", make_pair(planner, EXPR_COALESCE, conjunct, no));
-        return make_pair(planner, EXPR_COALESCE, tried, expr_boolean(planner->arena, true));
+        const Expr *tried = build_unary(planner, "try", build_pair(planner, EXPR_COALESCE, conjunct, no));
+        return build_pair(planner, EXPR_COALESCE, tried, expr_boolean(planner->arena, true));
     }
     if (conjunct->kind != EXPR_OR)
         return NULL;
@@ -190,9 +190,9 @@ const Expr *conjunct_implied(Planner *planner, const Expr *conjunct, ColumnSet c
                 ARRAY_PUSH(planner->arena, own, terms.items[t]);
         if (!own.count)
             return NULL;
-        ARRAY_PUSH(planner->arena, branches, make_lazy(planner, EXPR_AND, own));
+        ARRAY_PUSH(planner->arena, branches, build_lazy(planner, EXPR_AND, own));
     }
-    return make_lazy(planner, EXPR_OR, branches);
+    return build_lazy(planner, EXPR_OR, branches);
 }
 
 int operand_from(const Expr *comparison, ColumnSet side)
@@ -208,7 +208,7 @@ int operand_from(const Expr *comparison, ColumnSet side)
 const Expr *with_operand(Planner *planner, const Expr *comparison, int index, ColumnId column)
 {
     const Expr *args[2] = { comparison->args[0], comparison->args[1] };
-    args[index] = make_column(planner, column);
+    args[index] = build_column(planner, column);
     return expr_with_args(planner->arena, comparison, arena_copy(planner->arena, args, sizeof args));
 }
 

@@ -4,7 +4,7 @@
  * that an earlier one, or the node beneath, would have dropped. */
 #pragma once
 
-#include "planner/rewrite/make.h"
+#include "planner/rewrite/build.h"
 
 /* Appends the conjuncts of `condition`, with what all the branches of an OR have in common taken out. */
 void conjuncts_add(Planner *planner, ExprList *conjuncts, const Expr *condition);

@@ -117,7 +117,7 @@ static Relation *join_scalar_aggregate(Planner *planner, Relation *join, ColumnS
         lifter.lifted.items[i] = with_operand(planner, equality, inner, key);
     }
     *slot = join_groups(planner, join->input, decorrelate(planner, grouping), lifter.lifted);
-    return make_filter(planner, join->right, join->exprs);
+    return build_filter(planner, join->right, join->exprs);
 }
 
 /* A lateral subquery without FROM computes columns of the outer row. Returns NULL for any other. */
@@ -134,10 +134,10 @@ static Relation *join_one_row(Planner *planner, Relation *join)
     if ((*slot)->kind != REL_VALUES || (*slot)->row_count != 1 || (*slot)->defines.count)
         return NULL;
     *slot = join->input;
-    return make_filter(planner, join->right, join->exprs);
+    return build_filter(planner, join->right, join->exprs);
 }
 
-static Relation *make_independent(Planner *planner, Relation *join)
+static Relation *build_independent(Planner *planner, Relation *join)
 {
     Arena *arena = planner->arena;
     join->dependent = false;
@@ -164,5 +164,5 @@ Relation *decorrelate(Planner *planner, Relation *relation)
         return relation;
     }
     relation->input = decorrelate(planner, relation->input);
-    return make_independent(planner, relation);
+    return build_independent(planner, relation);
 }

@@ -22,7 +22,7 @@ static ColumnIds spread(Domain *domain, Relation **slot);
 
 static Relation *read_domain(Domain *domain)
 {
-    return make_reader(domain->planner, domain->values, columns_like(domain->planner, domain->outer));
+    return build_reader(domain->planner, domain->values, columns_like(domain->planner, domain->outer));
 }
 
 static bool is_correlated(const Domain *domain, Relation *relation)
@@ -44,24 +44,25 @@ static void read_instead_of_outer(const Domain *domain, Relation *relation, Colu
 {
     Planner *planner = domain->planner;
     Substitution substitution =
-        substitution_new(planner->arena, domain->outer, make_columns(planner, columns).items);
+        substitution_new(planner->arena, domain->outer, build_columns(planner, columns).items);
     substitute(planner->arena, relation, &substitution, whole_tree);
 }
 
 Relation *join_groups(Planner *planner, Relation *left, Relation *grouping, ExprList conditions)
 {
-    Relation *marked = make_node(planner, REL_PROJECT, grouping);
+    Relation *marked = build_node(planner, REL_PROJECT, grouping);
     const Expr *found =
-        make_column(planner, project_add(planner, marked, "found", expr_boolean(planner->arena, true)));
+        build_column(planner, project_add(planner, marked, "found", expr_boolean(planner->arena, true)));
     Relation *result =
-        make_node(planner, REL_PROJECT, make_join(planner, JOIN_LEFT, left, marked, conditions));
+        build_node(planner, REL_PROJECT, build_join(planner, JOIN_LEFT, left, marked, conditions));
     for (uint32_t i = 0; i < grouping->aggregates.count; i++) {
         const Expr *nothing = aggregate_of_nothing(planner, grouping->aggregates.items[i].aggregate);
         if (nothing->value.is_null)
             continue;
         ColumnId *defined = &grouping->defines.items[grouping->exprs.count + i], id = *defined;
         *defined = column_like(planner, id);
-        project_define(planner, result, id, make_if(planner, found, make_column(planner, *defined), nothing));
+        project_define(planner, result, id,
+                       build_if(planner, found, build_column(planner, *defined), nothing));
     }
     return result;
 }
@@ -73,11 +74,11 @@ static ColumnIds spread_aggregate(Domain *domain, Relation **slot, ColumnIds bel
     bool has_keys = grouping->exprs.count != 0;
     ColumnIds keys = columns_like(planner, below);
     for (uint32_t i = 0; i < keys.count; i++)
-        aggregate_insert_key(planner, grouping, i, keys.items[i], make_column(planner, below.items[i]));
+        aggregate_insert_key(planner, grouping, i, keys.items[i], build_column(planner, below.items[i]));
     if (has_keys)
         return keys;
     Relation *all = read_domain(domain);
-    *slot = join_groups(planner, all, grouping, make_same(planner, all->defines, keys));
+    *slot = join_groups(planner, all, grouping, build_same(planner, all->defines, keys));
     return all->defines;
 }
 
@@ -92,16 +93,16 @@ static void spread_limit(Planner *planner, Relation **slot, ColumnIds below)
         order = (*sort)->order;
         *sort = (*sort)->input;
     }
-    const Expr *number = make_column(planner, relation_add_window(planner, &rows, "row_number", NULL,
-                                                                  make_columns(planner, below), order));
+    const Expr *number = build_column(planner, relation_add_window(planner, &rows, "row_number", NULL,
+                                                                   build_columns(planner, below), order));
     int64_t first = (int64_t)MIN(limit->offset, INT64_MAX);
     int64_t last = first + (int64_t)MIN(limit->limit, (uint64_t)(INT64_MAX - first));
     ExprList range =
-        make_list(planner, make_binary(planner, ">", number, expr_integer(planner->arena, first)));
+        build_list(planner, build_binary(planner, ">", number, expr_integer(planner->arena, first)));
     if (last < INT64_MAX)
         ARRAY_PUSH(planner->arena, range,
-                   make_binary(planner, "<=", number, expr_integer(planner->arena, last)));
-    *slot = make_filter(planner, rows, range);
+                   build_binary(planner, "<=", number, expr_integer(planner->arena, last)));
+    *slot = build_filter(planner, rows, range);
 }
 
 static ColumnIds spread_join(Domain *domain, Relation **slot)
@@ -121,15 +122,15 @@ static ColumnIds spread_join(Domain *domain, Relation **slot)
     if (!both)
         return left;
     ColumnIds right = spread(domain, &join->right), either = { 0 };
-    join->exprs = exprs_concat(planner->arena, make_same(planner, left, right), join->exprs);
+    join->exprs = exprs_concat(planner->arena, build_same(planner, left, right), join->exprs);
     if (join->join != JOIN_FULL)
         return left;
-    *slot = make_node(planner, REL_PROJECT, join);
+    *slot = build_node(planner, REL_PROJECT, join);
     for (uint32_t i = 0; i < left.count; i++) {
-        const Expr *a = make_column(planner, left.items[i]), *b = make_column(planner, right.items[i]);
+        const Expr *a = build_column(planner, left.items[i]), *b = build_column(planner, right.items[i]);
         ARRAY_PUSH(
             planner->arena, either,
-            project_add(planner, *slot, expr_label(planner, a), make_pair(planner, EXPR_COALESCE, a, b)));
+            project_add(planner, *slot, expr_label(planner, a), build_pair(planner, EXPR_COALESCE, a, b)));
     }
     return either;
 }
@@ -158,7 +159,7 @@ static ColumnIds spread(Domain *domain, Relation **slot)
     }
     if (!correlated || relation->kind == REL_TRANSFORM) {
         Relation *values = read_domain(domain);
-        *slot = make_join(planner, JOIN_INNER, relation, values, (ExprList){ 0 });
+        *slot = build_join(planner, JOIN_INNER, relation, values, (ExprList){ 0 });
         return values->defines;
     }
     if (relation->kind == REL_JOIN)
@@ -174,7 +175,7 @@ static ColumnIds spread(Domain *domain, Relation **slot)
         spread_limit(planner, slot, below);
     for (uint32_t i = 0; i < relation->windows.count; i++) {
         BoundWindow *window = &relation->windows.items[i];
-        window->partition = exprs_concat(planner->arena, make_columns(planner, below), window->partition);
+        window->partition = exprs_concat(planner->arena, build_columns(planner, below), window->partition);
     }
     return below;
 }
@@ -182,8 +183,8 @@ static ColumnIds spread(Domain *domain, Relation **slot)
 void join_over_domain(Planner *planner, Relation *join, ColumnSet outer)
 {
     Relation *values =
-        make_grouping(planner, relation_twice(planner, &join->input), make_columns(planner, outer));
-    Domain domain = { planner, outer, make_shared(planner, "outer values", values) };
+        build_grouping(planner, relation_twice(planner, &join->input), build_columns(planner, outer));
+    Domain domain = { planner, outer, build_shared(planner, "outer values", values) };
     ColumnIds inner = spread(&domain, &join->right);
-    join->exprs = exprs_concat(planner->arena, make_same(planner, outer, inner), join->exprs);
+    join->exprs = exprs_concat(planner->arena, build_same(planner, outer, inner), join->exprs);
 }

@@ -2,7 +2,7 @@
  * plan does not depend on threads or splits. */
 #pragma once
 
-#include "planner/rewrite/make.h"
+#include "planner/rewrite/build.h"
 
 /* Sets `rows`, and the facts of the columns that the node defines, from those of its inputs. */
 void estimate_node(Planner *planner, Relation *relation);

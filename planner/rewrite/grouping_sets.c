@@ -17,18 +17,18 @@ static bool set_holds(Positions set, uint32_t key)
 static Relation *repeat_rows(Planner *planner, const Relation *grouping)
 {
     Arena *arena = planner->arena;
-    Relation *expand = make_node(planner, REL_EXPAND, grouping->input);
+    Relation *expand = build_node(planner, REL_EXPAND, grouping->input);
     ExprList keys = { 0 };
     for (uint32_t k = 0; k < grouping->exprs.count; k++) {
         ColumnId key = relation_compute(planner, &expand->input, grouping->exprs.items[k]);
-        ARRAY_PUSH(arena, keys, make_column(planner, key));
+        ARRAY_PUSH(arena, keys, build_column(planner, key));
         ARRAY_PUSH(arena, expand->defines, column_like(planner, grouping->defines.items[k]));
     }
     ARRAY_PUSH(arena, expand->defines, column_add(planner->columns, "set", TYPE(TYPE_BIGINT)));
     for (uint32_t s = 0; s < grouping->grouping_sets.count; s++) {
         for (uint32_t k = 0; k < keys.count; k++) {
             bool held = set_holds(grouping->grouping_sets.items[s], k);
-            ARRAY_PUSH(arena, expand->exprs, held ? keys.items[k] : make_null(planner, keys.items[k]->type));
+            ARRAY_PUSH(arena, expand->exprs, held ? keys.items[k] : build_null(planner, keys.items[k]->type));
         }
         ARRAY_PUSH(arena, expand->exprs, expr_integer(arena, s));
     }
@@ -38,14 +38,14 @@ static Relation *repeat_rows(Planner *planner, const Relation *grouping)
 /* A row for each empty set: NULL in every one of `columns` but `index`. */
 static Relation *filler_rows(Planner *planner, const Relation *grouping, ColumnIds columns, ColumnId index)
 {
-    Relation *filler = make_node(planner, REL_VALUES, NULL);
+    Relation *filler = build_node(planner, REL_VALUES, NULL);
     filler->defines = columns_like(planner, columns);
     for (uint32_t s = 0; s < grouping->grouping_sets.count; s++) {
         if (grouping->grouping_sets.items[s].count)
             continue;
         filler->row_count++;
         for (uint32_t i = 0; i < columns.count; i++) {
-            const Expr *null = make_null(planner, planner->columns->types.items[columns.items[i]]);
+            const Expr *null = build_null(planner, planner->columns->types.items[columns.items[i]]);
             ARRAY_PUSH(planner->arena, filler->exprs,
                        columns.items[i] == index ? expr_integer(planner->arena, s) : null);
         }
@@ -63,8 +63,8 @@ static void add_fillers(Planner *planner, Relation *grouping, ColumnId index)
         if (!aggregate->filter)
             aggregate->filter = real;
     }
-    Relation *set = make_node(planner, REL_SET, NULL);
-    Relation *rows = make_node(planner, REL_PROJECT, grouping->input);
+    Relation *set = build_node(planner, REL_SET, NULL);
+    Relation *rows = build_node(planner, REL_PROJECT, grouping->input);
     ExprSlots slots = relation_expr_slots(arena, grouping);
     for (uint32_t i = 0; i < slots.count; i++) {
         const Expr *expr = *slots.items[i];
@@ -76,7 +76,7 @@ static void add_fillers(Planner *planner, Relation *grouping, ColumnId index)
                        column_like(planner, project_add(planner, rows, expr_label(planner, expr), expr)));
         if (expr->kind == EXPR_COLUMN && expr->column == index)
             index = rows->defines.items[at];
-        *slots.items[i] = make_column(planner, set->defines.items[at]);
+        *slots.items[i] = build_column(planner, set->defines.items[at]);
     }
     Relation *filler = filler_rows(planner, grouping, rows->defines, index);
     set->all = true;
@@ -95,9 +95,9 @@ Relation *expand_grouping_sets(Planner *planner, Relation *relation)
     uint32_t key_count = relation->exprs.count;
     ColumnId index = expand->defines.items[key_count];
     for (uint32_t k = 0; k < key_count; k++)
-        relation->exprs.items[k] = make_column(planner, expand->defines.items[k]);
+        relation->exprs.items[k] = build_column(planner, expand->defines.items[k]);
     ColumnId defined_index = relation->defines.items[--relation->defines.count];
-    aggregate_insert_key(planner, relation, key_count, defined_index, make_column(planner, index));
+    aggregate_insert_key(planner, relation, key_count, defined_index, build_column(planner, index));
     relation->input = expand;
 
     bool has_empty_set = false;

@@ -110,10 +110,10 @@ static void close_equalities(Region *region)
         condition->equal_set = NO_COLUMN;
     }
     for (uint32_t set = 0; set < region->columns.count; set++) {
-        ExprList equal = make_columns(planner, members[set].count > 2 ? members[set] : (ColumnIds){ 0 });
+        ExprList equal = build_columns(planner, members[set].count > 2 ? members[set] : (ColumnIds){ 0 });
         for (uint32_t a = 0; a < equal.count && equal.count <= MAX_EQUAL_COLUMNS; a++)
             for (uint32_t b = a + 1; b < equal.count; b++) {
-                add_condition(region, make_binary(planner, "=", equal.items[a], equal.items[b]));
+                add_condition(region, build_binary(planner, "=", equal.items[a], equal.items[b]));
                 region->conditions.items[region->conditions.count - 1].equal_set = set;
             }
     }
@@ -157,7 +157,7 @@ static void locate_conditions(Region *region)
             continue;
         condition->placed = true;
         region->trees.items[trees[0]] =
-            make_filter(planner, region->trees.items[trees[0]], make_list(planner, expr));
+            build_filter(planner, region->trees.items[trees[0]], build_list(planner, expr));
         estimate_node(planner, region->trees.items[trees[0]]);
     }
 }
@@ -261,7 +261,7 @@ static void join_best_pair(Region *region, Link *links)
     uint32_t b = best.count ? best.links->second : smallest_tree(region, a);
     uint32_t first = MIN(a, b), second = MAX(a, b);
     Relation **trees = region->trees.items;
-    Relation *join = make_join(region->planner, JOIN_INNER, trees[first], trees[second], (ExprList){ 0 });
+    Relation *join = build_join(region->planner, JOIN_INNER, trees[first], trees[second], (ExprList){ 0 });
     take_conditions(region, &best, join, true);
     estimate_node(region->planner, join);
     trees[first] = join;

@@ -30,11 +30,12 @@ static const Expr *test_extremes(Planner *planner, Relation *groups, const Expr 
     for (int greatest = 0; greatest <= 1; greatest++) {
         if (!either && greatest != (less == operand))
             continue;
-        BoundAggregate extreme = make_aggregate(planner, greatest ? "max" : "min", inequality->args[operand]);
+        BoundAggregate extreme =
+            build_aggregate(planner, greatest ? "max" : "min", inequality->args[operand]);
         ARRAY_PUSH(planner->arena, tests,
                    with_operand(planner, inequality, operand, aggregate_add(planner, groups, extreme)));
     }
-    return make_lazy(planner, EXPR_OR, tests);
+    return build_lazy(planner, EXPR_OR, tests);
 }
 
 static void keep_extremes(Planner *planner, Relation *join)
@@ -52,7 +53,7 @@ static void keep_extremes(Planner *planner, Relation *join)
         else
             return;
     }
-    Relation *groups = make_grouping(planner, join->right, keys);
+    Relation *groups = build_grouping(planner, join->right, keys);
     estimate_node(planner, groups);
     if (!inequality || groups->rows > join->right->rows * WORTHWHILE_SHARE * WORTHWHILE_SHARE)
         return;
@@ -120,7 +121,7 @@ static void filter_by_keys(Planner *planner, Relation *join, Relation **large, R
     Relation **slot = beneath_groupings(planner, large, &equalities);
     if (!equalities.count || (slot == large && join->join == JOIN_INNER) || (*slot)->rows < LARGE_ROWS)
         return;
-    Relation *test = make_join(planner, JOIN_SEMI, *slot, *small, equalities);
+    Relation *test = build_join(planner, JOIN_SEMI, *slot, *small, equalities);
     estimate_node(planner, test);
     if (MAX(test->rows, (*small)->rows) > (*slot)->rows * WORTHWHILE_SHARE ||
         !fits_broadcast(planner, *small))

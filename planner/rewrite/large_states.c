@@ -16,7 +16,7 @@ static bool is_mode(const BoundAggregate *aggregate)
 static const Expr *add_window(Planner *planner, Relation *grouping, const char *name, const Expr *arg,
                               ExprList partition, Orderings order)
 {
-    return make_column(planner, relation_add_window(planner, &grouping->input, name, arg, partition, order));
+    return build_column(planner, relation_add_window(planner, &grouping->input, name, arg, partition, order));
 }
 
 /* The aggregate's argument as a column, NULL where its filter fails. */
@@ -24,10 +24,10 @@ static const Expr *take_argument(Planner *planner, Relation *grouping, BoundAggr
 {
     const Expr *value = aggregate->args.items[0];
     if (aggregate->filter)
-        value = make_if(planner, aggregate->filter, value, make_null(planner, value->type));
+        value = build_if(planner, aggregate->filter, value, build_null(planner, value->type));
     aggregate->filter = NULL;
     return aggregate->args.items[0] =
-               make_column(planner, relation_compute(planner, &grouping->input, value));
+               build_column(planner, relation_compute(planner, &grouping->input, value));
 }
 
 static void pick_by_rank(Planner *planner, Relation *grouping, BoundAggregate *aggregate,
@@ -47,14 +47,14 @@ static void pick_most_frequent(Planner *planner, Relation *grouping, BoundAggreg
                                const Expr *number)
 {
     const Expr *value = take_argument(planner, grouping, aggregate);
-    ExprList same_value = exprs_concat(planner->arena, grouping->exprs, make_list(planner, value));
+    ExprList same_value = exprs_concat(planner->arena, grouping->exprs, build_list(planner, value));
     const Expr *count = add_window(planner, grouping, "count", value, same_value, (Orderings){ 0 });
     Orderings order = { 0 };
     ARRAY_PUSH(planner->arena, order, (Ordering){ count, { .descending = true } });
     ARRAY_PUSH(planner->arena, order, (Ordering){ .expr = number });
     const Expr *place = add_window(planner, grouping, "row_number", NULL, grouping->exprs, order);
-    *aggregate = make_aggregate(planner, "max", value);
-    aggregate->filter = make_binary(planner, "=", place, expr_integer(planner->arena, 1));
+    *aggregate = build_aggregate(planner, "max", value);
+    aggregate->filter = build_binary(planner, "=", place, expr_integer(planner->arena, 1));
 }
 
 static bool minds_order(const Relation *grouping)
@@ -76,7 +76,7 @@ Relation *bound_large_states(Planner *planner, Relation *relation)
         return relation;
     for (uint32_t i = 0; i < relation->exprs.count; i++)
         relation->exprs.items[i] =
-            make_column(planner, relation_compute(planner, &relation->input, relation->exprs.items[i]));
+            build_column(planner, relation_compute(planner, &relation->input, relation->exprs.items[i]));
     /* Pruning drops the numbering if nothing reads it. */
     const Expr *number = add_window(planner, relation, "row_number", NULL, relation->exprs, relation->order);
     for (uint32_t i = 0; i < relation->aggregates.count; i++) {

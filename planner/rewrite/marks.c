@@ -12,7 +12,7 @@ static const Expr *add_mark(Planner *planner, Relation *join, const char *name)
     ColumnId mark = column_add(planner->columns, name, TYPE(TYPE_BOOL));
     join->defines = (ColumnIds){ 0 };
     ARRAY_PUSH(planner->arena, join->defines, mark);
-    return make_column(planner, mark);
+    return build_column(planner, mark);
 }
 
 /* A mark join of `left` that finds whether `any` is NULL for some row of `right` that meets `conditions`. */
@@ -30,19 +30,19 @@ static Relation *join_unknowns(Planner *planner, Relation *left, Relation *right
         expr_add_columns(arena, any, &read);
     read = ids_within(arena, set_of(arena, read), columns);
 
-    ExprList keys = make_columns(planner, read);
+    ExprList keys = build_columns(planner, read);
     if (operand >= 0)
-        ARRAY_PUSH(arena, keys, make_unary(planner, "is_null", any->args[operand]));
-    Relation *summary = make_grouping(planner, right, keys);
-    ExprList summarised = make_columns(planner, summary->defines), tests = { 0 };
-    const Expr *unknown = operand < 0 ? make_unary(planner, "is_null", any)
-                                      : make_pair(planner, EXPR_OR, summarised.items[read.count],
-                                                  make_unary(planner, "is_null", any->args[!operand]));
+        ARRAY_PUSH(arena, keys, build_unary(planner, "is_null", any->args[operand]));
+    Relation *summary = build_grouping(planner, right, keys);
+    ExprList summarised = build_columns(planner, summary->defines), tests = { 0 };
+    const Expr *unknown = operand < 0 ? build_unary(planner, "is_null", any)
+                                      : build_pair(planner, EXPR_OR, summarised.items[read.count],
+                                                   build_unary(planner, "is_null", any->args[!operand]));
     Substitution renamed = substitution_new(arena, read, summarised.items);
     for (uint32_t i = 0; i <= conditions.count; i++)
         ARRAY_PUSH(arena, tests,
                    expr_substitute(arena, i < conditions.count ? conditions.items[i] : unknown, &renamed));
-    return make_join(planner, JOIN_MARK, left, summary, tests);
+    return build_join(planner, JOIN_MARK, left, summary, tests);
 }
 
 Relation *expand_marks(Planner *planner, Relation *relation)
@@ -59,8 +59,8 @@ Relation *expand_marks(Planner *planner, Relation *relation)
     relation->any = NULL;
     conjuncts_add(planner, &relation->exprs, any);
 
-    Relation *project = make_node(planner, REL_PROJECT, unknowns);
-    const Expr *maybe = make_pair(planner, EXPR_AND, unknown, make_null(planner, TYPE(TYPE_BOOL)));
-    project_define(planner, project, result, make_pair(planner, EXPR_OR, found, maybe));
+    Relation *project = build_node(planner, REL_PROJECT, unknowns);
+    const Expr *maybe = build_pair(planner, EXPR_AND, unknown, build_null(planner, TYPE(TYPE_BOOL)));
+    project_define(planner, project, result, build_pair(planner, EXPR_OR, found, maybe));
     return project;
 }

@@ -72,7 +72,8 @@ static void guard_arguments(Planner *planner, ExprList args, const Expr *filter)
 {
     for (uint32_t i = 0; filter && i < args.count; i++)
         if (expr_can_fail(args.items[i]))
-            args.items[i] = make_if(planner, filter, args.items[i], make_null(planner, args.items[i]->type));
+            args.items[i] =
+                build_if(planner, filter, args.items[i], build_null(planner, args.items[i]->type));
 }
 
 static void normalize_exprs(Normalizer *normalizer, Relation *relation)
@@ -123,7 +124,7 @@ static void inline_shared(Planner *planner, Relation *reader)
         return;
     reader->kind = REL_PROJECT;
     reader->input = shared->body.relation;
-    reader->exprs = make_columns(planner, shared->body.columns);
+    reader->exprs = build_columns(planner, shared->body.columns);
     reader->shared = NULL;
 }
 

@@ -13,24 +13,24 @@ static Relation *rank_values(Planner *planner, Relation *rows, ExprList keys, Co
     Arena *arena = planner->arena;
     ExprList present = { 0 };
     Orderings ascending = { 0 };
-    Relation *ranks = make_grouping(planner, rows, keys);
+    Relation *ranks = build_grouping(planner, rows, keys);
     *values = ranks->defines;
     for (uint32_t i = 0; i < keys.count; i++) {
-        const Expr *value = make_column(planner, values->items[i]);
-        ARRAY_PUSH(arena, present, make_unary(planner, "is_not_null", value));
+        const Expr *value = build_column(planner, values->items[i]);
+        ARRAY_PUSH(arena, present, build_unary(planner, "is_not_null", value));
         ARRAY_PUSH(arena, ascending, (Ordering){ .expr = value });
     }
-    ranks = make_filter(planner, ranks, present);
+    ranks = build_filter(planner, ranks, present);
     ExprList whole = { 0 };
     ColumnId number = relation_add_window(planner, &ranks, "row_number", NULL, whole, ascending);
     ColumnId total = relation_add_window(planner, &ranks, "count", NULL, whole, (Orderings){ 0 });
 
-    const Expr *i = make_binary(planner, "-", make_column(planner, number), expr_integer(arena, 1));
-    const Expr *d = make_column(planner, total), *n = expr_integer(arena, planner->query->part_count);
-    const Expr *spread = make_binary(planner, "//", make_binary(planner, "*", i, n), d);
-    ranks = make_node(planner, REL_PROJECT, ranks);
+    const Expr *i = build_binary(planner, "-", build_column(planner, number), expr_integer(arena, 1));
+    const Expr *d = build_column(planner, total), *n = expr_integer(arena, planner->query->part_count);
+    const Expr *spread = build_binary(planner, "//", build_binary(planner, "*", i, n), d);
+    ranks = build_node(planner, REL_PROJECT, ranks);
     *part =
-        project_add(planner, ranks, "rank", make_if(planner, make_binary(planner, "<=", d, n), i, spread));
+        project_add(planner, ranks, "rank", build_if(planner, build_binary(planner, "<=", d, n), i, spread));
     return ranks;
 }
 
@@ -41,22 +41,23 @@ static const Expr *ranked_part(Planner *planner, Relation **rows, ColumnIds keys
     ColumnIds values;
     ColumnId part;
     Relation *ranks =
-        rank_values(planner, relation_twice(planner, rows), make_columns(planner, keys), &values, &part);
+        rank_values(planner, relation_twice(planner, rows), build_columns(planner, keys), &values, &part);
     bool broadcast = !planner->options->lessons.avoid_broadcast;
     if (!broadcast) {
         ColumnId number =
             relation_add_window(planner, rows, "row_number", NULL, (ExprList){ 0 }, (Orderings){ 0 });
-        ARRAY_PUSH(planner->arena, *order, (Ordering){ .expr = make_column(planner, number) });
+        ARRAY_PUSH(planner->arena, *order, (Ordering){ .expr = build_column(planner, number) });
     }
     ExprList equal = { 0 };
     for (uint32_t i = 0; i < keys.count; i++) {
-        const Expr *key = make_column(planner, keys.items[i]), *value = make_column(planner, values.items[i]);
-        ARRAY_PUSH(planner->arena, equal, make_binary(planner, "=", key, value));
+        const Expr *key = build_column(planner, keys.items[i]),
+                   *value = build_column(planner, values.items[i]);
+        ARRAY_PUSH(planner->arena, equal, build_binary(planner, "=", key, value));
     }
-    *rows = make_join(planner, JOIN_LEFT, *rows, ranks, equal);
+    *rows = build_join(planner, JOIN_LEFT, *rows, ranks, equal);
     (*rows)->broadcast = broadcast;
     const Expr *last = expr_integer(planner->arena, planner->query->part_count - 1);
-    return make_pair(planner, EXPR_COALESCE, make_column(planner, part), last);
+    return build_pair(planner, EXPR_COALESCE, build_column(planner, part), last);
 }
 
 static bool is_limited(const BoundQuery *query)
@@ -76,15 +77,15 @@ static Relation *sort_and_limit(Planner *planner, Relation *rows, ColumnIds part
 {
     Orderings order = { 0 };
     for (uint32_t i = 0; i < part.count && !sink_routes_rows(planner); i++)
-        ARRAY_PUSH(planner->arena, order, (Ordering){ .expr = make_column(planner, part.items[i]) });
+        ARRAY_PUSH(planner->arena, order, (Ordering){ .expr = build_column(planner, part.items[i]) });
     for (uint32_t i = 0; i < within.count; i++)
         ARRAY_PUSH(planner->arena, order, within.items[i]);
     if (order.count) {
-        rows = make_node(planner, REL_SORT, rows);
+        rows = build_node(planner, REL_SORT, rows);
         rows->order = order;
     }
     if (is_limited(planner->query)) {
-        rows = make_node(planner, REL_LIMIT, rows);
+        rows = build_node(planner, REL_LIMIT, rows);
         rows->offset = planner->query->offset;
         rows->limit = planner->query->limit;
     }
@@ -106,7 +107,7 @@ void plan_parts(Planner *planner, ResultShape *shape)
     }
     if (query->form == PARTS_RANKED) {
         const Expr *part = ranked_part(planner, &rows, keys, &order);
-        rows = make_node(planner, REL_PROJECT, rows);
+        rows = build_node(planner, REL_PROJECT, rows);
         project_add(planner, rows, "part", part);
         keys = rows->defines;
     }

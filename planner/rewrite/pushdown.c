@@ -16,7 +16,7 @@ static Relation *push(Planner *planner, Relation *relation, ExprList conjuncts);
 
 static Relation *filter_here(Planner *planner, Relation *relation, ExprList conjuncts)
 {
-    return make_filter(planner, relation, conjuncts_arrange(planner, conjuncts));
+    return build_filter(planner, relation, conjuncts_arrange(planner, conjuncts));
 }
 
 static bool fits_budget(const Expr *expr, int *budget)
@@ -130,7 +130,7 @@ static Relation *push_into_union(Planner *planner, Relation *set, ExprList conju
         Substitution columns = { 0 };
         if (conjuncts.count)
             columns =
-                substitution_new(planner->arena, set->defines, make_columns(planner, branch->columns).items);
+                substitution_new(planner->arena, set->defines, build_columns(planner, branch->columns).items);
         for (uint32_t i = 0; i < conjuncts.count; i++)
             ARRAY_PUSH(planner->arena, own, expr_substitute(planner->arena, conjuncts.items[i], &columns));
         branch->relation = push(planner, branch->relation, own);
@@ -187,7 +187,7 @@ static const Expr *absorb_mark(Planner *planner, Relation *join, ExprList *conju
                 conjuncts_add(planner, &rest, expr_substitute(planner->arena, conjuncts->items[c], &known));
         *conjuncts = rest;
         join->join = negated ? JOIN_ANTI : JOIN_SEMI;
-        join->exprs = exprs_concat(planner->arena, join->exprs, make_list(planner, join->any));
+        join->exprs = exprs_concat(planner->arena, join->exprs, build_list(planner, join->any));
         join->any = NULL;
         return value;
     }
@@ -289,7 +289,7 @@ static Relation *push_into_join(Planner *planner, Relation *join, ExprList conju
     join->right = push(planner, join->right, sides[1].conjuncts);
     Relation *result = filter_here(planner, join, above);
     if (mark_value) {
-        result = make_node(planner, REL_PROJECT, result);
+        result = build_node(planner, REL_PROJECT, result);
         project_define(planner, result, mark, mark_value);
     }
     return result;
@@ -297,7 +297,7 @@ static Relation *push_into_join(Planner *planner, Relation *join, ExprList conju
 
 static Relation *no_rows_like(Planner *planner, const Relation *relation)
 {
-    Relation *empty = make_node(planner, REL_VALUES, NULL);
+    Relation *empty = build_node(planner, REL_VALUES, NULL);
     empty->defines = relation_columns(planner->arena, relation);
     return empty;
 }

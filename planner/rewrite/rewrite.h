@@ -2,7 +2,7 @@
  * the identity that it relies on. */
 #pragma once
 
-#include "planner/rewrite/make.h"
+#include "planner/rewrite/build.h"
 
 /* normalize.c. False if the plan is too deep to walk. */
 MUST_CHECK bool normalize_query(Planner *planner);

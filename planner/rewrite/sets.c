@@ -12,7 +12,7 @@ static void add_copy_numbers(Planner *planner, Relation *set)
 {
     for (uint32_t b = 0; b < set->branches.count; b++) {
         Branch *branch = &set->branches.items[b];
-        ExprList row = make_columns(planner, branch->columns);
+        ExprList row = build_columns(planner, branch->columns);
         ColumnId number =
             relation_add_window(planner, &branch->relation, "row_number", NULL, row, (Orderings){ 0 });
         ARRAY_PUSH(planner->arena, branch->columns, number);
@@ -29,7 +29,7 @@ static const Expr *add_sides(Planner *planner, Relation *set)
     }
     ColumnId side = column_add(planner->columns, "side", TYPE(TYPE_BIGINT));
     ARRAY_PUSH(planner->arena, set->defines, side);
-    return make_column(planner, side);
+    return build_column(planner, side);
 }
 
 Relation *expand_set_operations(Planner *planner, Relation *relation)
@@ -43,28 +43,28 @@ Relation *expand_set_operations(Planner *planner, Relation *relation)
     relation->set = SET_UNION;
     relation->all = true;
 
-    Relation *groups = make_node(planner, REL_AGGREGATE, relation);
+    Relation *groups = build_node(planner, REL_AGGREGATE, relation);
     groups->defines = relation->defines;
     relation->defines = columns_like(planner, groups->defines);
-    groups->exprs = make_columns(planner, relation->defines);
+    groups->exprs = build_columns(planner, relation->defines);
     if (kind == SET_UNION)
         return groups;
 
     const Expr *side = add_sides(planner, relation);
     const Expr *last =
-        make_column(planner, aggregate_add(planner, groups, make_aggregate(planner, "max", side)));
+        build_column(planner, aggregate_add(planner, groups, build_aggregate(planner, "max", side)));
     if (kind == SET_EXCEPT)
-        return make_filter(
+        return build_filter(
             planner, groups,
-            make_list(planner, make_binary(planner, "=", last, expr_integer(planner->arena, 0))));
+            build_list(planner, build_binary(planner, "=", last, expr_integer(planner->arena, 0))));
     const Expr *first =
-        make_column(planner, aggregate_add(planner, groups, make_aggregate(planner, "min", side)));
-    return make_filter(planner, groups, make_list(planner, make_binary(planner, "<", first, last)));
+        build_column(planner, aggregate_add(planner, groups, build_aggregate(planner, "min", side)));
+    return build_filter(planner, groups, build_list(planner, build_binary(planner, "<", first, last)));
 }
 
 static Branch distinct_rows(Planner *planner, Branch branch)
 {
-    Relation *groups = make_grouping(planner, branch.relation, make_columns(planner, branch.columns));
+    Relation *groups = build_grouping(planner, branch.relation, build_columns(planner, branch.columns));
     return (Branch){ groups, ids_concat(planner->arena, groups->defines, (ColumnIds){ 0 }) };
 }
 
@@ -78,10 +78,10 @@ void expand_recursive_unions(Planner *planner)
             continue;
         shared->body = distinct_rows(planner, shared->body);
         shared->step = distinct_rows(planner, shared->step);
-        Relation *seen = make_reader(planner, shared, columns_like(planner, shared->body.columns));
+        Relation *seen = build_reader(planner, shared, columns_like(planner, shared->body.columns));
         seen->kind = REL_WORKING;
         seen->reads_all = true;
-        shared->step.relation = make_join(planner, JOIN_ANTI, shared->step.relation, seen,
-                                          make_same(planner, shared->step.columns, seen->defines));
+        shared->step.relation = build_join(planner, JOIN_ANTI, shared->step.relation, seen,
+                                           build_same(planner, shared->step.columns, seen->defines));
     }
 }

@@ -35,7 +35,7 @@ static ColumnId define_twin(Copier *copier, Relation *relation, ColumnId id)
     Planner *planner = copier->planner;
     ColumnId twin = column_add(planner->columns, planner->columns->names.items[id], TYPE(TYPE_TEXT));
     ARRAY_PUSH(planner->arena, relation->defines, twin);
-    copy_of(copier, id)->twin = make_column(planner, twin);
+    copy_of(copier, id)->twin = build_column(planner, twin);
     return twin;
 }
 
@@ -98,7 +98,7 @@ static void add_union_twins(Copier *copier, Relation *set)
             Branch *branch = &set->branches.items[b];
             const Expr *text = copy_of(copier, branch->columns.items[i])->twin;
             if (!text)
-                text = make_cast(planner, make_column(planner, branch->columns.items[i]), TYPE(TYPE_TEXT));
+                text = build_cast(planner, build_column(planner, branch->columns.items[i]), TYPE(TYPE_TEXT));
             ARRAY_PUSH(planner->arena, branch->columns, relation_compute(planner, &branch->relation, text));
         }
     }

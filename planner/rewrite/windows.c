@@ -75,7 +75,7 @@ Relation *group_windows(Planner *planner, Relation *relation)
                 node = node->input;
             if (node != relation->input)
                 continue;
-            top = make_node(planner, REL_WINDOW, top);
+            top = build_node(planner, REL_WINDOW, top);
             try_sharing(planner, top, *window, relation->defines.items[i]);
         }
     for (Relation *node = top; node != relation->input; node = node->input)
@@ -96,14 +96,14 @@ Relation *aggregate_whole_windows(Planner *planner, Relation *relation)
     }
     if (!whole)
         return relation;
-    Relation *totals = make_node(planner, REL_AGGREGATE, relation_twice(planner, &relation->input));
+    Relation *totals = build_node(planner, REL_AGGREGATE, relation_twice(planner, &relation->input));
     totals->defines = relation->defines;
     for (uint32_t i = 0; i < relation->windows.count; i++) {
         const BoundWindow *window = &relation->windows.items[i];
         ARRAY_PUSH(planner->arena, totals->aggregates,
                    (BoundAggregate){ window->function.aggregate, window->args, .filter = window->filter });
     }
-    return make_join(planner, JOIN_SINGLE, relation->input, totals, (ExprList){ 0 });
+    return build_join(planner, JOIN_SINGLE, relation->input, totals, (ExprList){ 0 });
 }
 
 /* A row's row_number and rank depend only on the rows before it, and exceed n once n rows precede it. This

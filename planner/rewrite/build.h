@@ -1,4 +1,4 @@
-/* planner/rewrite/make.h: the state that the rewrites share, and constructors for what they build.
+/* planner/rewrite/build.h: the state that the rewrites share, and constructors for what they build.
  *
  * A rewrite may give two separate subtrees the same column ids, as long as no node sees both. */
 #pragma once
@@ -31,32 +31,33 @@ void rewrite_trees(Planner *planner, Rewrite rewrite);
 void rewrite_children(Planner *planner, Relation *relation, Rewrite rewrite);
 
 /* These are for arguments that are known to have the right types. */
-const Expr *make_column(Planner *planner, ColumnId id);
-ExprList make_columns(Planner *planner, ColumnIds ids);
-const Expr *make_null(Planner *planner, Type type);
-const Expr *make_unary(Planner *planner, const char *name, const Expr *a);
-const Expr *make_binary(Planner *planner, const char *name, const Expr *a, const Expr *b);
-const Expr *make_lazy(Planner *planner, ExprKind kind, ExprList args);
-const Expr *make_pair(Planner *planner, ExprKind kind, const Expr *a, const Expr *b);
-const Expr *make_if(Planner *planner, const Expr *condition, const Expr *then, const Expr *otherwise);
-const Expr *make_cast(Planner *planner, const Expr *expr, Type type);
-ExprList make_list(Planner *planner, const Expr *only);
+const Expr *build_column(Planner *planner, ColumnId id);
+ExprList build_columns(Planner *planner, ColumnIds ids);
+const Expr *build_null(Planner *planner, Type type);
+const Expr *build_unary(Planner *planner, const char *name, const Expr *a);
+const Expr *build_binary(Planner *planner, const char *name, const Expr *a, const Expr *b);
+const Expr *build_lazy(Planner *planner, ExprKind kind, ExprList args);
+const Expr *build_pair(Planner *planner, ExprKind kind, const Expr *a, const Expr *b);
+const Expr *build_if(Planner *planner, const Expr *condition, const Expr *then, const Expr *otherwise);
+const Expr *build_cast(Planner *planner, const Expr *expr, Type type);
+ExprList build_list(Planner *planner, const Expr *only);
 /* That the columns are pairwise equal, NULLs too. */
-ExprList make_same(Planner *planner, ColumnIds a, ColumnIds b);
+ExprList build_same(Planner *planner, ColumnIds a, ColumnIds b);
 
 ColumnId column_like(Planner *planner, ColumnId id); /* A new column of the same name and type. */
 ColumnIds columns_like(Planner *planner, ColumnIds ids);
 const char *expr_label(Planner *planner, const Expr *expr); /* Its SQL, shortened to serve as a name. */
 
 /* An aggregate of at most one argument; `arg` is NULL for count(*). */
-BoundAggregate make_aggregate(Planner *planner, const char *name, const Expr *arg);
+BoundAggregate build_aggregate(Planner *planner, const char *name, const Expr *arg);
 const Expr *aggregate_of_nothing(Planner *planner, const Aggregate *aggregate);
 
-Relation *make_node(Planner *planner, RelationKind kind, Relation *input);
-Relation *make_filter(Planner *planner, Relation *input, ExprList conjuncts); /* `input` if there are none. */
-Relation *make_join(Planner *planner, JoinKind kind, Relation *left, Relation *right, ExprList conditions);
+Relation *build_node(Planner *planner, RelationKind kind, Relation *input);
+Relation *build_filter(Planner *planner, Relation *input,
+                       ExprList conjuncts); /* `input` if there are none. */
+Relation *build_join(Planner *planner, JoinKind kind, Relation *left, Relation *right, ExprList conditions);
 /* Groups by `keys`, for which it defines new columns. */
-Relation *make_grouping(Planner *planner, Relation *input, ExprList keys);
+Relation *build_grouping(Planner *planner, Relation *input, ExprList keys);
 
 /* Each adds a column to a node of its kind. */
 void project_define(Planner *planner, Relation *project, ColumnId id, const Expr *expr);
@@ -69,8 +70,8 @@ ColumnId relation_compute(Planner *planner, Relation **relation, const Expr *exp
 ColumnId relation_add_window(Planner *planner, Relation **relation, const char *name, const Expr *arg,
                              ExprList partition, Orderings order);
 
-Shared *make_shared(Planner *planner, const char *name, Relation *body);
-Relation *make_reader(Planner *planner, Shared *shared, ColumnIds defines);
+Shared *build_shared(Planner *planner, const char *name, Relation *body);
+Relation *build_reader(Planner *planner, Shared *shared, ColumnIds defines);
 /* A second relation with the rows and column ids of *relation, which reads no outer column. A plain scan is
  * repeated; anything else is computed once, and *relation becomes its other reader. */
 Relation *relation_twice(Planner *planner, Relation **relation);

@@ -1,5 +1,5 @@
-/* planner/rewrite/make.c: constructors for the expressions and relations that rewrites add. */
-#include "planner/rewrite/make.h"
+/* planner/rewrite/build.c: constructors for the expressions and relations that rewrites add. */
+#include "planner/rewrite/build.h"
 
 #define LABEL_BYTES 60
 
@@ -53,59 +53,59 @@ static const void *built(const Planner *planner, const void *result)
     return result;
 }
 
-const Expr *make_column(Planner *planner, ColumnId id)
+const Expr *build_column(Planner *planner, ColumnId id)
 {
     return column_expr(planner->columns, id);
 }
 
-ExprList make_columns(Planner *planner, ColumnIds ids)
+ExprList build_columns(Planner *planner, ColumnIds ids)
 {
     ExprList exprs = { 0 };
     for (uint32_t i = 0; i < ids.count; i++)
-        ARRAY_PUSH(planner->arena, exprs, make_column(planner, ids.items[i]));
+        ARRAY_PUSH(planner->arena, exprs, build_column(planner, ids.items[i]));
     return exprs;
 }
 
-const Expr *make_null(Planner *planner, Type type)
+const Expr *build_null(Planner *planner, Type type)
 {
     return expr_constant(planner->arena, value_null(type), NO_SPAN);
 }
 
-const Expr *make_unary(Planner *planner, const char *name, const Expr *a)
+const Expr *build_unary(Planner *planner, const char *name, const Expr *a)
 {
     return built(planner, expr_unary(planner->arena, name, a, a->span, planner->err));
 }
 
-const Expr *make_binary(Planner *planner, const char *name, const Expr *a, const Expr *b)
+const Expr *build_binary(Planner *planner, const char *name, const Expr *a, const Expr *b)
 {
     return built(planner, expr_binary(planner->arena, name, a, b, a->span, planner->err));
 }
 
-const Expr *make_lazy(Planner *planner, ExprKind kind, ExprList args)
+const Expr *build_lazy(Planner *planner, ExprKind kind, ExprList args)
 {
     if (args.count == 1)
         return args.items[0];
     return built(planner, expr_lazy(planner->arena, kind, args.items, args.count, NO_SPAN, planner->err));
 }
 
-const Expr *make_pair(Planner *planner, ExprKind kind, const Expr *a, const Expr *b)
+const Expr *build_pair(Planner *planner, ExprKind kind, const Expr *a, const Expr *b)
 {
     const Expr *args[] = { a, b };
-    return make_lazy(planner, kind, (ExprList){ .items = args, .count = COUNT_OF(args) });
+    return build_lazy(planner, kind, (ExprList){ .items = args, .count = COUNT_OF(args) });
 }
 
-const Expr *make_if(Planner *planner, const Expr *condition, const Expr *then, const Expr *otherwise)
+const Expr *build_if(Planner *planner, const Expr *condition, const Expr *then, const Expr *otherwise)
 {
     const Expr *args[] = { condition, then, otherwise };
-    return make_lazy(planner, EXPR_CASE, (ExprList){ .items = args, .count = COUNT_OF(args) });
+    return build_lazy(planner, EXPR_CASE, (ExprList){ .items = args, .count = COUNT_OF(args) });
 }
 
-const Expr *make_cast(Planner *planner, const Expr *expr, Type type)
+const Expr *build_cast(Planner *planner, const Expr *expr, Type type)
 {
     return built(planner, expr_cast(planner->arena, expr, type, CAST_STRICT, expr->span, planner->err));
 }
 
-ExprList make_list(Planner *planner, const Expr *only)
+ExprList build_list(Planner *planner, const Expr *only)
 {
     ExprList list = { 0 };
     if (only)
@@ -113,12 +113,12 @@ ExprList make_list(Planner *planner, const Expr *only)
     return list;
 }
 
-ExprList make_same(Planner *planner, ColumnIds a, ColumnIds b)
+ExprList build_same(Planner *planner, ColumnIds a, ColumnIds b)
 {
     ExprList conditions = { 0 };
     for (uint32_t i = 0; i < a.count; i++) {
-        const Expr *left = make_column(planner, a.items[i]), *right = make_column(planner, b.items[i]);
-        ARRAY_PUSH(planner->arena, conditions, make_binary(planner, "is_not_distinct_from", left, right));
+        const Expr *left = build_column(planner, a.items[i]), *right = build_column(planner, b.items[i]);
+        ARRAY_PUSH(planner->arena, conditions, build_binary(planner, "is_not_distinct_from", left, right));
     }
     return conditions;
 }
@@ -153,9 +153,9 @@ const char *expr_label(Planner *planner, const Expr *expr)
     return label;
 }
 
-BoundAggregate make_aggregate(Planner *planner, const char *name, const Expr *arg)
+BoundAggregate build_aggregate(Planner *planner, const char *name, const Expr *arg)
 {
-    BoundAggregate bound = { .args = make_list(planner, arg) };
+    BoundAggregate bound = { .args = build_list(planner, arg) };
     bound.aggregate =
         built(planner, aggregate_bind(planner->arena, name, &bound.args, NO_SPAN, planner->err));
     return bound;
@@ -168,37 +168,37 @@ const Expr *aggregate_of_nothing(Planner *planner, const Aggregate *aggregate)
     if (aggregate_finish(aggregate, state, 1, planner->arena, &result, planner->err))
         return expr_constant(planner->arena, vector_get(&result, 0), NO_SPAN);
     planner->failed = true;
-    return make_null(planner, aggregate->type);
+    return build_null(planner, aggregate->type);
 }
 
-Relation *make_node(Planner *planner, RelationKind kind, Relation *input)
+Relation *build_node(Planner *planner, RelationKind kind, Relation *input)
 {
     Relation *relation = relation_new(planner->arena, kind, input, input ? input->span : NO_SPAN);
     relation->rows = input ? input->rows : 0;
     return relation;
 }
 
-Relation *make_filter(Planner *planner, Relation *input, ExprList conjuncts)
+Relation *build_filter(Planner *planner, Relation *input, ExprList conjuncts)
 {
     if (!conjuncts.count)
         return input;
-    Relation *filter = make_node(planner, REL_FILTER, input);
+    Relation *filter = build_node(planner, REL_FILTER, input);
     filter->exprs = conjuncts;
     return filter;
 }
 
-Relation *make_join(Planner *planner, JoinKind kind, Relation *left, Relation *right, ExprList conditions)
+Relation *build_join(Planner *planner, JoinKind kind, Relation *left, Relation *right, ExprList conditions)
 {
-    Relation *join = make_node(planner, REL_JOIN, left);
+    Relation *join = build_node(planner, REL_JOIN, left);
     join->join = kind;
     join->right = right;
     join->exprs = conditions;
     return join;
 }
 
-Relation *make_grouping(Planner *planner, Relation *input, ExprList keys)
+Relation *build_grouping(Planner *planner, Relation *input, ExprList keys)
 {
-    Relation *grouping = make_node(planner, REL_AGGREGATE, input);
+    Relation *grouping = build_node(planner, REL_AGGREGATE, input);
     for (uint32_t i = 0; i < keys.count; i++) {
         ColumnId id = column_add(planner->columns, expr_label(planner, keys.items[i]), keys.items[i]->type);
         aggregate_insert_key(planner, grouping, i, id, keys.items[i]);
@@ -244,25 +244,25 @@ ColumnId relation_compute(Planner *planner, Relation **relation, const Expr *exp
 {
     if (expr->kind == EXPR_COLUMN)
         return expr->column;
-    *relation = make_node(planner, REL_PROJECT, *relation);
+    *relation = build_node(planner, REL_PROJECT, *relation);
     return project_add(planner, *relation, expr_label(planner, expr), expr);
 }
 
 ColumnId relation_add_window(Planner *planner, Relation **relation, const char *name, const Expr *arg,
                              ExprList partition, Orderings order)
 {
-    BoundWindow window = { .args = make_list(planner, arg), .partition = partition, .order = order };
+    BoundWindow window = { .args = build_list(planner, arg), .partition = partition, .order = order };
     if (!window_bind(planner->arena, name, &window.args, NO_SPAN, &window.function, planner->err))
         fatal(planner->err->message);
     ColumnId id = column_add(planner->columns, name, window.function.type);
-    *relation = make_node(planner, REL_WINDOW, *relation);
+    *relation = build_node(planner, REL_WINDOW, *relation);
     ARRAY_PUSH(planner->arena, (*relation)->windows, window);
     ARRAY_PUSH(planner->arena, (*relation)->defines, id);
     relation_unshare(planner->arena, *relation);
     return id;
 }
 
-Shared *make_shared(Planner *planner, const char *name, Relation *body)
+Shared *build_shared(Planner *planner, const char *name, Relation *body)
 {
     Shared *shared = ARENA_NEW(planner->arena, Shared, 1);
     shared->name = name;
@@ -270,9 +270,9 @@ Shared *make_shared(Planner *planner, const char *name, Relation *body)
     return shared;
 }
 
-Relation *make_reader(Planner *planner, Shared *shared, ColumnIds defines)
+Relation *build_reader(Planner *planner, Shared *shared, ColumnIds defines)
 {
-    Relation *reader = make_node(planner, REL_SHARED, NULL);
+    Relation *reader = build_node(planner, REL_SHARED, NULL);
     reader->shared = shared;
     reader->name = shared->name;
     reader->defines = defines;
@@ -303,8 +303,8 @@ static Relation *copy_scan(Planner *planner, const Relation *relation)
 Relation *relation_twice(Planner *planner, Relation **relation)
 {
     if (!is_plain_scan(*relation)) {
-        Shared *shared = make_shared(planner, NULL, *relation);
-        *relation = make_reader(planner, shared, shared->body.columns);
+        Shared *shared = build_shared(planner, NULL, *relation);
+        *relation = build_reader(planner, shared, shared->body.columns);
         (*relation)->rows = shared->body.relation->rows;
     }
     return copy_scan(planner, *relation);
