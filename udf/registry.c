@@ -42,11 +42,12 @@ static Entry *add_entry(const char *name)
     return *entry;
 }
 
-static void add_row(const ScalarFunction *function)
+static void add_row(const ScalarFunction *function, const char *topic)
 {
     Entry *entry = add_entry(function->name);
     ScalarOverload *overload = ARENA_NEW(&index_arena, ScalarOverload, 1);
     overload->function = function;
+    overload->topic = topic;
     const ScalarOverload **end = &entry->overloads;
     while (*end)
         end = &((ScalarOverload *)*end)->next;
@@ -63,7 +64,7 @@ static void build_index(void)
 {
     for (const ScalarFamily *const *family = scalar_families; *family; family++)
         for (size_t i = 0; i < (*family)->count; i++)
-            add_row(&(*family)->rows[i]);
+            add_row(&(*family)->rows[i], (*family)->topic);
 }
 
 const ScalarOverload *registry_find_scalar(const char *name)
@@ -92,7 +93,7 @@ bool registry_add_scalar(const ScalarFunction *function, Error *err)
         taken |= !memcmp(overload->function->args, function->args, sizeof function->args);
     if (taken)
         return error_set(err, ERR_BIND, NO_SPAN, "function \"%s\" already exists", function->name);
-    add_row(function);
+    add_row(function, "plug-ins");
     return true;
 }
 
@@ -150,7 +151,8 @@ static void entry_help(Arena *arena, const Entry *entry, FunctionHelpList *list)
                               scalar_signature(arena, function),
                               function->help.summary,
                               function->help.example,
-                              function->help.example_result };
+                              function->help.example_result,
+                              overload->topic };
         bool is_alias = strcmp(entry->name, function->name) != 0;
         if (is_alias)
             help.summary = arena_printf(arena, "Another name for %s.", function->name);

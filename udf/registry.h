@@ -29,6 +29,7 @@ MUST_CHECK bool registry_load_plugin(const char *path, Span span, Error *err);
 typedef struct FunctionHelp {
     FunctionKind kind;
     const char *name, *signature, *summary, *example, *example_result;
+    const char *topic; /* Of a scalar function, such as "text"; otherwise NULL. */
 } FunctionHelp;
 
 typedef ARRAY(FunctionHelp) FunctionHelpList;

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/convert.h"
+#include "udf/evaluator.h"
 #include "udf/expr_private.h"
 #include "udf/scalar/characters.h"
 
@@ -143,6 +144,11 @@ bool run_writer(ScalarCall *call)
     }
     buffer_free(&out);
     return ok;
+}
+
+void release_evaluator(void *state)
+{
+    evaluator_free(state);
 }
 
 /* Either may be absent, and neither is written to. */

@@ -80,6 +80,7 @@ struct ScalarFunction {
 };
 
 typedef struct ScalarFamily {
+    const char *topic; /* The part of the manual that lists them. */
     const ScalarFunction *rows;
     size_t count;
 } ScalarFamily;
@@ -87,6 +88,7 @@ typedef struct ScalarFamily {
 /* The overloads of a name or alias, as a chain. */
 typedef struct ScalarOverload {
     const ScalarFunction *function;
+    const char *topic;
     const struct ScalarOverload *next;
 } ScalarOverload;
 
@@ -121,6 +123,8 @@ const Value *binding_constant(const ScalarBinding *binding, uint32_t arg);
 
 /* A `run` for a TEXT result, which has the row's `write` append each value to an empty buffer. */
 MUST_CHECK bool run_writer(ScalarCall *call);
+
+void release_evaluator(void *state); /* A `release` for a state that is an Evaluator. */
 
 void call_set_null(ScalarCall *call, uint32_t row);
 /* Refuses a result that would be longer than a record may be. */

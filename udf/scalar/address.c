@@ -163,4 +163,4 @@ static const ScalarFunction rows[] = {
 };
 /* clang-format on */
 
-const ScalarFamily address_functions = { rows, COUNT_OF(rows) };
+const ScalarFamily address_functions = { "text", rows, COUNT_OF(rows) };

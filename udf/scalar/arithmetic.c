@@ -342,4 +342,4 @@ static const ScalarFunction rows[] = {
 };
 /* clang-format on */
 
-const ScalarFamily arithmetic_functions = { rows, COUNT_OF(rows) };
+const ScalarFamily arithmetic_functions = { "numbers", rows, COUNT_OF(rows) };

@@ -202,4 +202,4 @@ static const ScalarFunction rows[] = {
 };
 /* clang-format on */
 
-const ScalarFamily comparison_functions = { rows, COUNT_OF(rows) };
+const ScalarFamily comparison_functions = { "conditions", rows, COUNT_OF(rows) };

@@ -259,4 +259,4 @@ static const ScalarFunction rows[] = {
 };
 /* clang-format on */
 
-const ScalarFamily date_part_functions = { rows, COUNT_OF(rows) };
+const ScalarFamily date_part_functions = { "dates", rows, COUNT_OF(rows) };

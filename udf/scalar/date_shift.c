@@ -212,4 +212,4 @@ static const ScalarFunction rows[] = {
 };
 /* clang-format on */
 
-const ScalarFamily date_shift_functions = { rows, COUNT_OF(rows) };
+const ScalarFamily date_shift_functions = { "dates", rows, COUNT_OF(rows) };

@@ -247,4 +247,4 @@ static const ScalarFunction rows[] = {
 };
 /* clang-format on */
 
-const ScalarFamily date_span_functions = { rows, COUNT_OF(rows) };
+const ScalarFamily date_span_functions = { "dates", rows, COUNT_OF(rows) };

@@ -161,4 +161,4 @@ static const ScalarFunction rows[] = {
 };
 /* clang-format on */
 
-const ScalarFamily date_text_functions = { rows, COUNT_OF(rows) };
+const ScalarFamily date_text_functions = { "dates", rows, COUNT_OF(rows) };

@@ -175,4 +175,4 @@ static const ScalarFunction rows[] = {
 };
 /* clang-format on */
 
-const ScalarFamily digest_functions = { rows, COUNT_OF(rows) };
+const ScalarFamily digest_functions = { "encoding", rows, COUNT_OF(rows) };

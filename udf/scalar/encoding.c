@@ -184,4 +184,4 @@ static const ScalarFunction rows[] = {
 };
 /* clang-format on */
 
-const ScalarFamily encoding_functions = { rows, COUNT_OF(rows) };
+const ScalarFamily encoding_functions = { "encoding", rows, COUNT_OF(rows) };

@@ -25,6 +25,7 @@ extern const ScalarFamily interval_functions;
 extern const ScalarFamily list_functions;
 extern const ScalarFamily list_aggregate_functions;
 extern const ScalarFamily list_order_functions;
+extern const ScalarFamily list_series_functions;
 extern const ScalarFamily maths_functions;
 extern const ScalarFamily reshape_functions;
 extern const ScalarFamily rounding_functions;

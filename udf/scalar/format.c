@@ -234,4 +234,4 @@ static const ScalarFunction rows[] = {
 };
 /* clang-format on */
 
-const ScalarFamily format_functions = { rows, COUNT_OF(rows) };
+const ScalarFamily format_functions = { "formatting", rows, COUNT_OF(rows) };

@@ -134,4 +134,4 @@ static const ScalarFunction rows[] = {
 };
 /* clang-format on */
 
-const ScalarFamily integer_functions = { rows, COUNT_OF(rows) };
+const ScalarFamily integer_functions = { "numbers", rows, COUNT_OF(rows) };

@@ -141,4 +141,4 @@ static const ScalarFunction rows[] = {
 };
 /* clang-format on */
 
-const ScalarFamily interval_functions = { rows, COUNT_OF(rows) };
+const ScalarFamily interval_functions = { "dates", rows, COUNT_OF(rows) };

@@ -165,4 +165,4 @@ static const ScalarFunction rows[] = {
 };
 /* clang-format on */
 
-const ScalarFamily like_functions = { rows, COUNT_OF(rows) };
+const ScalarFamily like_functions = { "patterns", rows, COUNT_OF(rows) };

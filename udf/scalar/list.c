@@ -291,4 +291,4 @@ static const ScalarFunction rows[] = {
 };
 /* clang-format on */
 
-const ScalarFamily list_functions = { rows, COUNT_OF(rows) };
+const ScalarFamily list_functions = { "lists", rows, COUNT_OF(rows) };

@@ -57,11 +57,6 @@ static bool run_aggregate(ScalarCall *call)
                                             &call->result, call->err);
 }
 
-static void release_evaluator(void *state)
-{
-    evaluator_free(state);
-}
-
 /* A row names its aggregate in `data`, or takes the name and further constants as arguments. */
 static bool bind_aggregate(ScalarBinding *binding)
 {
@@ -112,4 +107,4 @@ static const ScalarFunction rows[] = {
 };
 /* clang-format on */
 
-const ScalarFamily list_aggregate_functions = { rows, COUNT_OF(rows) };
+const ScalarFamily list_aggregate_functions = { "lists", rows, COUNT_OF(rows) };

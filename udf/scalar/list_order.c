@@ -244,4 +244,4 @@ static const ScalarFunction rows[] = {
 };
 /* clang-format on */
 
-const ScalarFamily list_order_functions = { rows, COUNT_OF(rows) };
+const ScalarFamily list_order_functions = { "lists", rows, COUNT_OF(rows) };

@@ -91,4 +91,4 @@ static const ScalarFunction rows[] = {
 };
 /* clang-format on */
 
-const ScalarFamily logic_functions = { rows, COUNT_OF(rows) };
+const ScalarFamily logic_functions = { "conditions", rows, COUNT_OF(rows) };

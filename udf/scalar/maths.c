@@ -158,4 +158,4 @@ static const ScalarFunction rows[] = {
 };
 /* clang-format on */
 
-const ScalarFamily maths_functions = { rows, COUNT_OF(rows) };
+const ScalarFamily maths_functions = { "numbers", rows, COUNT_OF(rows) };

@@ -141,4 +141,4 @@ static const ScalarFunction rows[] = {
 };
 /* clang-format on */
 
-const ScalarFamily membership_functions = { rows, COUNT_OF(rows) };
+const ScalarFamily membership_functions = { "conditions", rows, COUNT_OF(rows) };

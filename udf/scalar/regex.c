@@ -305,4 +305,4 @@ static const ScalarFunction rows[] = {
 };
 /* clang-format on */
 
-const ScalarFamily regex_functions = { rows, COUNT_OF(rows) };
+const ScalarFamily regex_functions = { "patterns", rows, COUNT_OF(rows) };

@@ -154,4 +154,4 @@ static const ScalarFunction rows[] = {
 };
 /* clang-format on */
 
-const ScalarFamily reshape_functions = { rows, COUNT_OF(rows) };
+const ScalarFamily reshape_functions = { "text", rows, COUNT_OF(rows) };

@@ -139,4 +139,4 @@ static const ScalarFunction rows[] = {
 };
 /* clang-format on */
 
-const ScalarFamily rounding_functions = { rows, COUNT_OF(rows) };
+const ScalarFamily rounding_functions = { "numbers", rows, COUNT_OF(rows) };

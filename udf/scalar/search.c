@@ -148,4 +148,4 @@ static const ScalarFunction rows[] = {
 };
 /* clang-format on */
 
-const ScalarFamily search_functions = { rows, COUNT_OF(rows) };
+const ScalarFamily search_functions = { "text", rows, COUNT_OF(rows) };

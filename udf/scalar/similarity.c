@@ -261,4 +261,4 @@ static const ScalarFunction rows[] = {
 };
 /* clang-format on */
 
-const ScalarFamily similarity_functions = { rows, COUNT_OF(rows) };
+const ScalarFamily similarity_functions = { "text", rows, COUNT_OF(rows) };

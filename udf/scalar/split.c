@@ -199,4 +199,4 @@ static const ScalarFunction rows[] = {
 };
 /* clang-format on */
 
-const ScalarFamily split_functions = { rows, COUNT_OF(rows) };
+const ScalarFamily split_functions = { "text", rows, COUNT_OF(rows) };

@@ -227,4 +227,4 @@ static const ScalarFunction rows[] = {
 };
 /* clang-format on */
 
-const ScalarFamily text_functions = { rows, COUNT_OF(rows) };
+const ScalarFamily text_functions = { "text", rows, COUNT_OF(rows) };
