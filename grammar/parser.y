@@ -347,8 +347,8 @@ simple(A) ::= operand(L) INTERSECT all_opt(K) operand(R). { A = ast_set(builder,
 simple(A) ::= values(A).
 simple(A) ::= head(H) clauses(R). { A = ast_select(builder, H, NULL, R, span_so_far(builder, H->items.items[0].expr->span)); }
 simple(A) ::= head(H) FROM from(F) clauses(R). { A = ast_select(builder, H, F, R, span_so_far(builder, H->items.items[0].expr->span)); }
-simple(A) ::= SINCE(K) from(F) clauses(R). { A = ast_select(builder, NULL, F, R, SINCE(K)); }
-simple(A) ::= SINCE(K) from(F) hive_head(H) clauses(R). { A = ast_select(builder, H, F, R, SINCE(K)); }
+simple(A) ::= FROM(K) from(F) clauses(R). { A = ast_select(builder, NULL, F, R, SINCE(K)); }
+simple(A) ::= FROM(K) from(F) hive_head(H) clauses(R). { A = ast_select(builder, H, F, R, SINCE(K)); }
 
 %type values { AstQuery * }
 values(A) ::= VALUES(K) row(R). { A = ast_query(builder, AST_VALUES, NULL, SINCE(K)); PUSH(A->rows, R); }
