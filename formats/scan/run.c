@@ -44,7 +44,9 @@ bool run_pattern_of(const Layout *layout, const char *text, const Record *record
     pattern->ending = load_word(end - 8) & pattern->ending_mask;
     pattern->empty_size = keeps_empty_rows ? 0 : delimiters * delimiter_length + pattern->line_end_size;
     pattern->comment = layout->comment && *layout->comment ? (uint8_t)*layout->comment : -1;
-    pattern->refuses_quoted_breaks = layout->quoting_in_doubt;
+    /* Only between tabs can a full, well-quoted row show that the quoting was guessed wrong. */
+    pattern->refuses_quoted_breaks =
+        layout->quoting_in_doubt && (pattern->request.delimiter[0] == '\t' || fields != layout->field_count);
     pattern->request.sparse = record->size > (size_t)pattern->stride * SPARSE_FIELD_BYTES;
     return true;
 }
