@@ -65,10 +65,11 @@ typedef struct SourceColumn {
     Type type;
     ColumnOrigin origin; /* Fields come first, then folders; the last two kinds are hidden from `*`. */
     Spelling spelling;
-    const char *remark;  /* For DESCRIBE: why it is text, or how it is spelled. May be NULL. */
-    const char *stray;   /* If it is text only because of a few values among numbers, one of those. */
-    bool ambiguous_date; /* It is text because day and month cannot be told apart. */
-    double distinct;     /* An estimate of its distinct values, from the sample. */
+    const char *remark;    /* For DESCRIBE: why it is text, or how it is spelled. May be NULL. */
+    const char *stray;     /* If it is text only because of a few values among numbers, one of those. */
+    bool ambiguous_date;   /* It is text because day and month cannot be told apart. */
+    bool ambiguous_number; /* Likewise a decimal comma and a grouping one; `stray` is such a value. */
+    double distinct;       /* An estimate of its distinct values, from the sample. */
 } SourceColumn;
 
 /* How records and fields are told apart. */

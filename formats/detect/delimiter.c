@@ -142,7 +142,7 @@ static bool spaces_follow_delimiters(const Layout *layout, Excerpt head, uint32_
             for (uint32_t i = 1; row->count == width && !row_is_comment(row) && i < width; i++) {
                 const Field *field = &row->fields[i];
                 bool follows_space = field->text[-1 - field->quoted] == ' ';
-                if (!follows_space && field->length)
+                if (!follows_space && field->length && !field->quoted)
                     return false;
                 spaces += follows_space;
             }

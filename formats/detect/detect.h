@@ -57,6 +57,8 @@ void change_quoting(Layout *layout);
 
 /* Returns the verdict on the best row for a header, and that row's index. `width` is the table's. */
 Verdict detect_header(const Clues *clues, Rows rows, uint32_t width, uint32_t *index);
+/* Whether the first row holds words above all the typed columns, of which there are several. */
+bool misfits_rows_below(const Clues *clues, Rows rows, uint32_t width);
 /* Whether rows[index] is a header as R's write.table writes it, with no name for the row names. */
 bool lacks_row_name(Rows rows, uint32_t index);
 

@@ -202,6 +202,21 @@ static Verdict judge(const Clues *clues, Rows rows, uint32_t index, uint32_t wid
     return is_positional ? VERDICT_DATA : judge_by_recurrence(&candidate);
 }
 
+static uint32_t count_typed(const Clues *clues, const Row *row)
+{
+    uint32_t typed = 0;
+    for (uint32_t i = 0; i < row->count; i++)
+        typed += kind_is_typed(word_kind(clues->request, row_word(row, i)));
+    return typed;
+}
+
+bool misfits_rows_below(const Clues *clues, Rows rows, uint32_t width)
+{
+    if (count_typed(clues, rows.items))
+        return false;
+    return take_votes(&(Candidate){ clues, rows.items, rows.items + rows.count, width, 0 }).misfits > 1;
+}
+
 bool lacks_row_name(Rows rows, uint32_t index)
 {
     const Row *header = &rows.items[index];
@@ -228,14 +243,6 @@ static uint32_t skip_titles(Rows rows, uint32_t at, uint32_t width)
            (rows.items[at].filled <= (width > 1) || row_is_comment(&rows.items[at])))
         at++;
     return at;
-}
-
-static uint32_t count_typed(const Clues *clues, const Row *row)
-{
-    uint32_t typed = 0;
-    for (uint32_t i = 0; i < row->count; i++)
-        typed += kind_is_typed(word_kind(clues->request, row_word(row, i)));
-    return typed;
 }
 
 static uint32_t count_known_names(const Clues *clues, const Row *row)

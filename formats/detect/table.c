@@ -157,6 +157,8 @@ static bool check_header(const Clues *clues, const char *file_start, uint32_t us
     }
     if (!odd)
         return true;
+    if (!check_utf8(clues, file_start, odd->text, odd->text + odd->size, err))
+        return false;
     error_set(err, ERR_DATA, NO_SPAN,
               "'%s' line %" PRIu64 " has %u fields, but the header on line %" PRIu64 " has %u", clues->path,
               line_at(file_start, odd->text), odd->count, line, table->header.count);
@@ -241,6 +243,21 @@ bool detect_table(const Clues *clues, Excerpt head, Arena *arena, Table *table, 
     return true;
 }
 
+/* Nothing says that these are not data, so they are kept; but they are a likely cause of a surprise. */
+static void note_odd_first_row(const Clues *clues, const Table *table, Arena *arena)
+{
+    const Row *first = table->body.items;
+    if (table->body.count < 3 || !first->filled || table->layout.blank_lines_are_rows ||
+        clues->request->kind != SOURCE_DELIMITED)
+        return;
+    if (table->verdict != VERDICT_DATA && misfits_rows_below(clues, table->body, table->layout.field_count))
+        note("\"%s\" in '%s' looks like a second header row and is kept as data; --skip passes over lines",
+             word_excerpt(arena, row_line(first)), clues->path);
+    else if (table->verdict == VERDICT_DATA && first->count > 1 && first->filled == 1 && !first[1].filled)
+        note("\"%s\" in '%s' looks like a title and is kept, as there is no header; --skip passes over lines",
+             word_excerpt(arena, row_line(first)), clues->path);
+}
+
 void note_table(const Clues *clues, const Table *table, Arena *arena)
 {
     const Row *first_skipped = NULL;
@@ -254,6 +271,7 @@ void note_table(const Clues *clues, const Table *table, Arena *arena)
     if (first_skipped)
         note("skipped %u line%s above the header of '%s', from \"%s\" on", skipped, skipped == 1 ? "" : "s",
              clues->path, word_excerpt(arena, row_line(first_skipped)));
+    note_odd_first_row(clues, table, arena);
     const char *header =
         table->verdict == VERDICT_DATA ? NULL : word_excerpt(arena, row_line(&table->header));
     if (table->verdict == VERDICT_GUESSED)

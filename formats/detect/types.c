@@ -258,6 +258,7 @@ static void conclude_number(const Evidence *evidence, char table_mark, Arena *ar
 {
     if (has_open_comma(evidence, table_mark)) {
         column->stray = evidence->example;
+        column->ambiguous_number = !evidence->is_declared;
         column->remark = arena_printf(arena,
                                       "the comma in \"%s\" is ambiguous: give read_csv thousands = ',' or "
                                       "decimal_separator = ','",
@@ -329,7 +330,7 @@ void evidence_conclude(const Evidence *evidence, const SourceRequest *request, c
     column->type = TYPE(TYPE_TEXT);
     column->spelling = (Spelling){ .decimal_mark = '.', .declared = evidence->is_declared };
     column->remark = column->stray = NULL;
-    column->ambiguous_date = false;
+    column->ambiguous_date = column->ambiguous_number = false;
     if (!evidence->values && !evidence->is_declared)
         column->remark = "no value was seen";
     else if (evidence->readings & READ_FORMATS)

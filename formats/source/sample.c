@@ -205,15 +205,17 @@ bool sample_source(Source *source, const Head *lead, Rows body, FileNumbers extr
     const FileShape *shape = &state->lead_shape;
     const char *text = lead->text.text;
     size_t end = MIN(lead->text.size, shape->is_plain ? shape->data_end : SIZE_MAX);
-    if (!shape->is_plain && lead->text.is_last)
-        end = shape->data_start + source_trim_tail(source, state->lead, &shape->layout,
-                                                   text + shape->data_start, end - shape->data_start);
+    Sampler sampler = { .source = source };
+    if (!shape->is_plain) { /* For all that is known yet, a stream ends here. */
+        Excerpt rows = excerpt_from(lead->text, text + shape->data_start);
+        end = shape->data_start +
+              detect_footer(&source->request, &shape->layout, rows, true, &sampler.arena).start;
+    }
     body = rows_above(body, text + end);
     const Row *last = body.count ? &body.items[body.count - 1] : NULL;
     size_t sampled = last ? (size_t)(last->text - text) + last->size : shape->data_start;
     state->saw_every_row = lead->text.is_last && sampled >= end && state->lead + 1 == source->file_count;
 
-    Sampler sampler = { .source = source };
     sampler.hashes = ARENA_NEW(&sampler.arena, Hashes, state->fields.names.count);
     add_rows(&sampler, shape, body, &sampler.arena);
     bool ok = (!shape->is_plain || has_quoted_line_break(body) || add_pieces(&sampler, sampled, err)) &&

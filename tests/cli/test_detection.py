@@ -66,6 +66,8 @@ class NoteTest(MrsqlTest):
         self.assertIn('2 lines above the header', self.notes("Stock\n# raw\n\na,b\n1,2\n"))
         self.assertIn('footnotes', self.notes("a,b\n1,2\n\nCounts are rounded.\n"))
         self.assertIn('looks like a total', self.notes("a,b\nx,2\nTotal,2\n"))
+        self.assertIn('second header', self.notes("a,b\nkg,m\n1,2\n3,4\n"))
+        self.assertIn('looks like a title', self.notes("Stock,\n,\nx,2\ny,4\n", "SELECT c2 FROM 'in'"))
         self.assertIn('guessed', self.notes("a,b\nx,y\n"))
         self.assertIn('does not fit', self.notes("a,b\nx,1\n", "SELECT * FROM 'in' AS t(p, q)"))
 
