@@ -97,9 +97,8 @@ typedef struct Shared {
     /* The rest belongs to the rewrites and the lowering. */
     uint32_t readers, height, visit;
     ColumnSet needed;
-    bool is_lowered, is_looping, varies;
+    bool is_lowered, varies;
     DatasetId dataset, working;
-    ColumnIds layout; /* The body's columns, as the dataset holds them. */
 } Shared;
 
 struct Relation {

@@ -6,79 +6,51 @@
 
 static void compute_shared(Lowering *lowering, Shared *shared);
 
-static bool tree_varies(Planner *planner, Relation *relation);
-
-/* Visits each Shared once for each value of planner->visit. */
-static bool shared_varies(Planner *planner, Shared *shared)
-{
-    if (shared->visit != planner->visit) {
-        shared->visit = planner->visit;
-        shared->varies = tree_varies(planner, shared->body.relation) ||
-                         (shared->step.relation && tree_varies(planner, shared->step.relation));
-    }
-    return shared->varies;
-}
-
-/* Whether it reads the rows of a loop that is being lowered. */
+/* Whether it reads the rows of the loop around it. A recursion within reads only its own. */
 static bool tree_varies(Planner *planner, Relation *relation)
 {
-    if (relation->kind == REL_WORKING)
-        return relation->shared->is_looping;
-    if (relation->kind == REL_SHARED)
-        return shared_varies(planner, relation->shared);
+    Shared *shared = relation->shared;
+    if (relation->kind == REL_SHARED && shared->visit != planner->visit) {
+        shared->visit = planner->visit;
+        shared->varies = tree_varies(planner, shared->body.relation);
+    }
     for (uint32_t i = 0; i < relation_child_count(relation); i++)
         if (tree_varies(planner, *relation_child(relation, i)))
             return true;
-    return false;
-}
-
-static void hoist_invariants(Lowering *lowering, Relation **slot);
-
-static void hoist_from_step(Lowering *lowering, Shared *shared)
-{
-    shared->is_looping = true;
-    lowering->planner->visit++;
-    hoist_invariants(lowering, &shared->step.relation);
+    return relation->kind == REL_WORKING || (relation->kind == REL_SHARED && shared->varies);
 }
 
 static void hoist_invariants(Lowering *lowering, Relation **slot)
 {
     Planner *planner = lowering->planner;
     Relation *relation = *slot;
-    if (!tree_varies(planner, relation)) {
-        if (relation->kind != REL_SHARED) {
-            Shared *shared = build_shared(planner, NULL, relation);
-            shared->needed = relation->needed;
-            *slot = build_reader(planner, shared, shared->body.columns);
-            (*slot)->needed = relation->needed;
-        }
-        compute_shared(lowering, (*slot)->shared);
+    if (tree_varies(planner, relation)) {
+        for (uint32_t i = 0; i < relation_child_count(relation); i++)
+            hoist_invariants(lowering, relation_child(relation, i));
+        if (relation->kind == REL_SHARED)
+            hoist_invariants(lowering, &relation->shared->body.relation);
         return;
     }
-    for (uint32_t i = 0; i < relation_child_count(relation); i++)
-        hoist_invariants(lowering, relation_child(relation, i));
-    if (relation->kind != REL_SHARED || relation->shared->is_lowered)
-        return;
-    hoist_invariants(lowering, &relation->shared->body.relation);
-    if (relation->shared->step.relation) {
-        hoist_from_step(lowering, relation->shared);
-        relation->shared->is_looping = false;
+    if (relation->kind != REL_SHARED) {
+        Shared *shared = build_shared(planner, NULL, relation);
+        shared->needed = relation->needed;
+        *slot = build_reader(planner, shared, shared->body.columns);
+        (*slot)->needed = relation->needed;
     }
+    compute_shared(lowering, (*slot)->shared);
 }
 
 static void compute_recursion(Lowering *lowering, Shared *shared)
 {
     Plan *plan = lowering->plan;
-    shared->layout = shared->body.columns;
     shared->working = flow_store(lowering, lower_branch(lowering, &shared->body));
     shared->dataset = plan->dataset_count++;
-    hoist_from_step(lowering, shared);
+    lowering->planner->visit++;
+    hoist_invariants(lowering, &shared->step.relation);
     Loop loop = { .first_job = plan->jobs.count, .working = shared->working, .all = shared->dataset };
     loop.produced = flow_store(lowering, lower_branch(lowering, &shared->step));
     loop.end_job = plan->jobs.count;
     ARRAY_PUSH(lowering->arena, plan->loops, loop);
-    shared->is_looping = false;
-    lowering->planner->visit++;
 }
 
 static void compute_shared(Lowering *lowering, Shared *shared)
@@ -90,7 +62,6 @@ static void compute_shared(Lowering *lowering, Shared *shared)
         compute_recursion(lowering, shared);
         return;
     }
-    shared->layout = shared->needed;
     shared->dataset =
         flow_store(lowering, lower_branch(lowering, &(Branch){ shared->body.relation, shared->needed }));
 }
@@ -108,7 +79,7 @@ Flow *lower_shared(Lowering *lowering, const Relation *reader)
             ARRAY_PUSH(lowering->arena, read, i);
         }
     if (!shared->step.relation) /* A seed may name one column twice, so a recursion goes by position. */
-        read = positions_in(lowering, shared->layout, sources, NULL);
+        read = positions_in(lowering, shared->needed, sources, NULL);
     bool last_round = reader->kind == REL_WORKING && !reader->reads_all;
     return flow_of_dataset(lowering, last_round ? shared->working : shared->dataset, shared->name, read,
                            columns);
