@@ -1,0 +1,100 @@
+"""Every kind of join over seeded random tables, against nested loops in Python.
+
+The key shapes reach the direct and the hashed index, with and without chains. A small --memory moves the join
+to the reducers, and a hot key there makes them take the right side in lots.
+"""
+
+import random
+from collections import defaultdict
+
+from harness import MrsqlTest
+
+SMALL_MEMORY = ("--memory", "2M")
+KEY_SHAPES = {
+    "dense": ("BIGINT", lambda k: k - 50),
+    "sparse": ("BIGINT", lambda k: (k - 50) * 92233720368547),
+    "double": ("DOUBLE", lambda k: k + 0.5),
+    "text": ("TEXT", lambda k: f"key-{k}" * (1 + k % 4)),
+}
+
+
+def spell(*values):
+    return ["" if v is None else str(v).lower() if isinstance(v, bool) else str(v) for v in values]
+
+
+def expected_rows(kind, left, right, nulls_match, residual):
+    by_key = defaultdict(list)
+    for row in right:
+        if row[1] is not None or nulls_match:
+            by_key[row[1]].append(row)
+    unmatched = {row[0] for row in right}
+    for left_id, key, limit in left:
+        matches = [r[0] for r in by_key[key] if not residual or (None not in (limit, r[2]) and r[2] < limit)]
+        unmatched.difference_update(matches)
+        if kind == "MARK":
+            yield spell(left_id, bool(matches))
+        elif kind in ("SEMI", "ANTI"):
+            yield from [spell(left_id)] * (bool(matches) == (kind == "SEMI"))
+        else:
+            yield from (spell(left_id, match) for match in matches or [None] * (kind in ("LEFT", "FULL")))
+    if kind in ("RIGHT", "FULL"):
+        yield from (spell(None, right_id) for right_id in unmatched)
+
+
+class JoinTest(MrsqlTest):
+    def declare(self, name, rows, key_type):
+        self.write(f"{name}.csv", "id,k,v\n" + "".join(",".join(spell(*row)) + "\n" for row in rows))
+        return f"CREATE TABLE {name} (id BIGINT, k {key_type}, v BIGINT) LOCATION '{name}.csv';"
+
+    def check_all_kinds(self, left, right, key_type, nulls_match, residual, *options):
+        script = self.declare("l", left, key_type) + self.declare("r", right, key_type)
+        condition = f"l.k {'IS NOT DISTINCT FROM' if nulls_match else '='} r.k{' AND r.v < l.v' * residual}"
+        for kind in ("INNER", "LEFT", "RIGHT", "FULL", "SEMI", "ANTI", "MARK"):
+            items = "l.id" if kind in ("SEMI", "ANTI") else "l.id, r.id"
+            sql = (f"SELECT id, EXISTS (SELECT 1 FROM r WHERE {condition}) FROM l" if kind == "MARK" else
+                   f"SELECT {items} FROM l {kind} JOIN r ON {condition}")
+            got = sorted(self.rows(script + sql, *options))
+            expected = sorted(expected_rows(kind, left, right, nulls_match, residual))
+            self.assertTrue(got == expected, f"{sql} {options}: {len(got)} rows, not {len(expected)}")
+
+    def test_each_key_shape(self):
+        chance = random.Random(1)
+
+        def table(keys, spelling):
+            return [(i, None if chance.random() < 0.01 else spelling(k), chance.choice([None, *range(9)]))
+                    for i, k in enumerate(keys)]
+
+        for number, (name, (key_type, spelling)) in enumerate(KEY_SHAPES.items()):
+            for unique in (True, False):
+                keys = chance.sample(range(1500), 1100) if unique else chance.choices(range(700), k=1100)
+                left, right = table(chance.choices(range(-20, 1600), k=2500), spelling), table(keys, spelling)
+                with self.subTest(name, unique=unique):
+                    self.check_all_kinds(left, right, key_type, (number + unique) % 2, not unique and number < 2)
+
+    def test_an_empty_side(self):
+        rows = [(0, 1, 1), (1, None, 1)]
+        self.check_all_kinds(rows, [], "BIGINT", False, False)
+        self.check_all_kinds([], rows, "BIGINT", False, False, *SMALL_MEMORY)
+
+    def test_a_hot_key_larger_than_memory(self):
+        # Whichever side is built, one of its keys fills many lots, and only late rows pass the residual.
+        key = "a key that is too long to be inline, number {}".format
+        left = [(i, key(0), 0) for i in range(30000)] + [(30000 + i, key(1 + i % 3), 40 * i) for i in range(9)]
+        right = [(i, key(1), 30000 - i) for i in range(30000)] + [(30000 + i, key(i % 3), i - 1) for i in range(6)]
+        self.check_all_kinds(left, right, "TEXT", False, True, *SMALL_MEMORY)
+
+    def test_a_second_match_in_another_lot_is_an_error(self):
+        sql = ("SELECT (SELECT r.range FROM range(200000) r WHERE r.range % 199999 + l.range = l.range * {}) "
+               "FROM range(2, 4) l")
+        self.assertEqual(sorted(self.rows(sql.format(2), *SMALL_MEMORY)), [["2"], ["3"]])
+        self.assertIn("more than one row", self.error(sql.format(1), *SMALL_MEMORY))
+
+    def test_order_does_not_depend_on_threads(self):
+        # The right side is large enough to be built by several threads.
+        for scale in (1, 1000003):
+            sql = (f"SELECT l.range, r.range FROM range(300000) l LEFT JOIN range(140000) r "
+                   f"ON l.range * {scale} = r.range % 50000 * {scale}")
+            expected = "".join(f"{a}\t{b}\n" for a in range(300000)
+                               for b in (range(a, 140000, 50000) if a < 50000 else [""]))
+            for threads in (1, 5):
+                self.assertTrue(self.query(sql, "-j", threads) == expected)
