@@ -11,3 +11,8 @@ bool table_function_exists(const char *name);
 void aggregates_help(Arena *arena, FunctionHelpList *list);
 void windows_help(Arena *arena, FunctionHelpList *list);
 void table_functions_help(Arena *arena, FunctionHelpList *list);
+
+static inline const char *alias_summary(Arena *arena, const char *name)
+{
+    return arena_printf(arena, "Another name for %s.", name);
+}

@@ -2,6 +2,8 @@
 
 #include <strings.h>
 
+#include "udf/catalogue.h"
+
 static const char *after_word(const char *words)
 {
     words += strcspn(words, " ");
@@ -25,7 +27,9 @@ void heading_add_help(const FunctionHeading *heading, FunctionKind kind, Arena *
         FunctionHelp help = { .kind = kind,
                               .name = name,
                               .signature = arena_printf(arena, "%s(%s)", name, heading->parameters),
-                              .summary = heading->summary,
+                              .summary = strcmp(name, heading->name) == 0
+                                             ? heading->summary
+                                             : alias_summary(arena, heading->name),
                               .example = heading->example,
                               .example_result = heading->example_result };
         ARRAY_PUSH(arena, *list, help);

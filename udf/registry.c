@@ -155,7 +155,7 @@ static void entry_help(Arena *arena, const Entry *entry, FunctionHelpList *list)
                               overload->topic };
         bool is_alias = strcmp(entry->name, function->name) != 0;
         if (is_alias)
-            help.summary = arena_printf(arena, "Another name for %s.", function->name);
+            help.summary = alias_summary(arena, function->name);
         ARRAY_PUSH(arena, *list, help);
         if (is_alias)
             break;

@@ -42,18 +42,19 @@ bool same_order(Orderings a, Orderings b)
     return equal;
 }
 
-/* A negative fraction counts from the other end. */
+/* A negative fraction counts from the other end. Only a DOUBLE has a negative zero. */
 static const Expr *negate_fractions(const Context *context, const AstExpr *ast, const Expr *fractions)
 {
     if (fractions->type.id != TYPE_LIST)
-        return make_unary(context, "-", fractions, ast->span);
+        return make_unary(context, "-", make_cast(context, fractions, TYPE(TYPE_DOUBLE), ast->span),
+                          ast->span);
     ExprList each = { 0 };
     if (ast->kind != AST_OPERATOR || strcmp(ast->text, "list_value") != 0)
         return bind_error(context, ast->span, "with DESC the fractions must be written as a list");
     if (!bind_exprs(context, &ast->args, &each))
         return NULL;
     for (uint32_t i = 0; i < each.count; i++)
-        each.items[i] = make_unary(context, "-", each.items[i], ast->span);
+        each.items[i] = negate_fractions(context, ast->args.items[i], each.items[i]);
     return make_call(context, "list_value", each, ast->span);
 }
 

@@ -62,14 +62,17 @@ static void add_sql_functions(const Context *context, const SqlFunctions *functi
         buffer_append_char(&signature, ')');
         add_text_row(context, rows,
                      (const char *[]){ function->name, "sql", buffer_string(&signature),
-                                       span_text(context, function->overload->body->span), NULL, NULL });
+                                       span_text(context, function->overload->body->span), NULL, NULL,
+                                       NULL });
         buffer_free(&signature);
     }
 }
 
 static void show_functions(const Context *context, Span span, Rows *rows)
 {
-    static const char *const names[] = { "name", "kind", "signature", "summary", "example", "result" };
+    static const char *const names[] = {
+        "name", "kind", "signature", "summary", "example", "result", "topic"
+    };
     static const char *const kinds[] = { [FUNCTION_SCALAR] = "scalar",
                                          [FUNCTION_AGGREGATE] = "aggregate",
                                          [FUNCTION_WINDOW] = "window",
@@ -81,7 +84,7 @@ static void show_functions(const Context *context, Span span, Rows *rows)
         const FunctionHelp *f = &help.items[i];
         add_text_row(context, rows,
                      (const char *[]){ f->name, kinds[f->kind], f->signature, f->summary, f->example,
-                                       f->example_result });
+                                       f->example_result, f->topic });
     }
     add_sql_functions(context, catalog_prelude(catalog, DIALECT_MRSQL), &catalog->functions, rows);
     add_sql_functions(context, &catalog->functions, NULL, rows);

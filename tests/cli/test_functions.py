@@ -58,7 +58,7 @@ class FunctionTest(MrsqlTest):
 
     def test_every_example(self):
         listed = [json.loads(line) for line in self.query("SHOW FUNCTIONS", "-O", "jsonl").splitlines()]
-        examples = {row["example"]: row["result"] for row in listed if row["kind"] == "scalar"}
+        examples = {row["example"]: row["result"] for row in listed if row["example"]}
         self.assertGreater(len(examples), 200)
         printed = self.query("".join(f"SELECT {example};\n" for example in examples)).splitlines()
         self.assertEqual(dict(zip(examples, printed)), examples)

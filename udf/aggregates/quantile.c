@@ -6,27 +6,30 @@
 #include "base/convert.h"
 #include "base/list.h"
 
-static uint64_t discrete_place(Fraction fraction, uint64_t count)
+#define BILLION INT64_C(1000000000)
+
+/* A fraction of up to nine places counts as exact: in doubles, 0.3 of 10 values could round past the third.
+ */
+static uint64_t discrete_place(double fraction, uint64_t count)
 {
-    /* In doubles, 0.3 of 10 values could round past the third. */
-    uint64_t above =
-        fraction.denominator
-            ? (uint64_t)((Int128)count * (fraction.denominator - fraction.numerator) / fraction.denominator)
-            : (uint64_t)floor((double)count - (double)count * fraction.real);
+    int64_t billionths = llrint(fraction * BILLION);
+    uint64_t above = (double)billionths / BILLION == fraction
+                         ? (uint64_t)((Int128)count * (BILLION - billionths) / BILLION)
+                         : (uint64_t)floor((double)count - (double)count * fraction);
     return MAX(count - above, 1) - 1;
 }
 
 QuantilePlace quantile_place(const Aggregate *aggregate, uint32_t fraction_index, uint64_t count)
 {
-    Fraction fraction = ((const Quantiles *)aggregate->bound)->fractions[fraction_index];
+    double fraction = ((const Quantiles *)aggregate->bound)->fractions[fraction_index];
     QuantilePlace place = { 0 };
     if (aggregate_variant(aggregate) == QUANTILE_DISCRETE) {
-        place.low = place.high = discrete_place(fraction, count);
+        place.low = place.high = discrete_place(fabs(fraction), count);
     } else {
-        double exact = (double)(count - 1) * fraction.real;
+        double exact = (double)(count - 1) * fabs(fraction);
         place = (QuantilePlace){ (uint64_t)exact, (uint64_t)ceil(exact), exact - floor(exact) };
     }
-    if (fraction.from_top)
+    if (signbit(fraction))
         return (QuantilePlace){ count - 1 - place.high, count - 1 - place.low, 1 - place.share };
     return place;
 }
@@ -114,37 +117,30 @@ Value quantile_result(const Aggregate *aggregate, SortedValues *values, Arena *a
     return (Value){ aggregate->type, .text = list_pack(arena, &results, 0, quantiles->count) };
 }
 
-static bool read_fraction(AggregateBinding *binding, Value value, Fraction *fraction)
+static bool read_fraction(AggregateBinding *binding, Value value, double *fraction)
 {
-    *fraction = (Fraction){ .real = NAN };
-    if (!value.is_null && type_is_number(value.type)) {
-        Int128 unit = powers_of_ten[value.type.scale];
-        double real = cell_units(value.type, (Cell){ .wide = value.wide }) / (double)unit;
-        *fraction = (Fraction){ .real = fabs(real), .from_top = signbit(real) };
-        if (type_storage(value.type) == STORAGE_INT64 && fraction->real <= 1) {
-            fraction->numerator = fraction->from_top ? -value.integer : value.integer;
-            fraction->denominator = (int64_t)unit;
-        }
-    }
-    return fraction->real <= 1 ||
+    *fraction = NAN;
+    if (!value.is_null && type_is_number(value.type))
+        *fraction =
+            cell_units(value.type, (Cell){ .wide = value.wide }) / (double)powers_of_ten[value.type.scale];
+    return fabs(*fraction) <= 1 ||
            error_set(binding->err, ERR_BIND, binding->aggregate->span,
                      "the fraction of %s must be a number from 0 to 1", binding->aggregate->name);
 }
 
 static bool bind_fractions(AggregateBinding *binding, Quantiles *quantiles)
 {
-    static const Fraction half = { .real = 0.5, .numerator = 1, .denominator = 2 };
+    static const double half = 0.5;
     *quantiles = (Quantiles){ .fractions = &half, .count = 1 };
     if (binding->args->count == 1)
         return true;
-    binding->args->count =
-        2; /* An approximate quantile's third argument is a precision, which is exceeded. */
+    binding->args->count = 2; /* Drops an approximate quantile's precision, which is exceeded. */
     Value given;
     if (!aggregate_convert_text(binding, 1) || !aggregate_take_constant(binding, "fraction", &given))
         return false;
     quantiles->as_list = given.type.id == TYPE_LIST && !given.is_null;
     quantiles->count = quantiles->as_list ? list_count(&given.text) : 1;
-    Fraction *fractions = ARENA_NEW(binding->arena, Fraction, quantiles->count);
+    double *fractions = ARENA_NEW(binding->arena, double, quantiles->count);
     quantiles->fractions = fractions;
     for (uint32_t i = 0; i < quantiles->count; i++) {
         Value value = quantiles->as_list ? list_get(&given.text, type_element(given.type), i) : given;

@@ -5,14 +5,8 @@
 
 typedef enum QuantileKind { QUANTILE_CONTINUOUS, QUANTILE_DISCRETE, QUANTILE_DEVIATION } QuantileKind;
 
-typedef struct Fraction {
-    double real;
-    int64_t numerator, denominator; /* If it was written exactly; otherwise both are 0. */
-    bool from_top;                  /* It was negative, and counts down from the largest value. */
-} Fraction;
-
 typedef struct Quantiles {
-    const Fraction *fractions;
+    const double *fractions; /* A negative one, or -0.0, counts down from the largest value. */
     uint32_t count;
     bool as_list;
     Type element; /* Of one result. */
