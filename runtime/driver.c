@@ -80,10 +80,14 @@ static bool run_job(Driver *driver, uint32_t index, Error *err)
         job_run.rows = for_writing(driver, job->dataset);
         dataset_clear(job_run.rows);
     }
-    bool ok = cancel_check(err) &&
-              broadcasts_prepare(&driver->broadcasts, job, driver->datasets, run->settings, &context.lessons,
-                                 err) &&
-              local_run_job(&job_run, err);
+    bool ok = cancel_check(err);
+    if (run->run_job)
+        ok = ok && run->run_job(&job_run, err);
+    else
+        ok = ok &&
+             broadcasts_prepare(&driver->broadcasts, job, driver->datasets, run->settings, &context.lessons,
+                                err) &&
+             local_run_job(&job_run, err);
     run->counters[index] = context.counters;
     if (!ok)
         *run->lessons = context.lessons;

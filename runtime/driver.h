@@ -12,6 +12,8 @@ typedef struct Progress {
     _Atomic uint32_t reduced, reduce_total;    /* Reduce tasks. */
 } Progress;
 
+typedef struct JobRun JobRun;
+
 typedef struct Run {
     const Plan *plan;
     const Settings *settings;
@@ -23,6 +25,9 @@ typedef struct Run {
     PlanLessons *lessons;  /* Added to before ERR_RESTART. */
     JobCounters *counters; /* One for each job, zeroed by the caller. */
     Progress progress;
+    /* An engine other than the local one, or NULL. It builds its own broadcast tables. Its datasets need not
+     * hold real rows: the driver only counts, shares and moves their blocks. */
+    bool (*run_job)(const JobRun *run, Error *err);
 } Run;
 
 MUST_CHECK bool run_plan(Run *run, Error *err);

@@ -4,7 +4,7 @@
 #include "runtime/driver.h"
 #include "runtime/task/broadcasts.h"
 
-typedef struct JobRun {
+struct JobRun {
     const Job *job;
     const Dataset *datasets; /* By DatasetId. */
     const Broadcasts *broadcasts;
@@ -15,7 +15,7 @@ typedef struct JobRun {
     Sink *sink;
     Dataset *rows;
     Progress *progress;
-} JobRun;
+};
 
 /* The local engine: tasks on this process's threads. */
 MUST_CHECK bool local_run_job(const JobRun *run, Error *err);

@@ -239,6 +239,15 @@ bool staging_sync_all(Staging *staging, Error *err)
     return (may_proceed() && syncfs(staging->file.descriptor) == 0) || failed(staging, err);
 }
 
+bool staging_adopt(Staging *staging, const char *built, Error *err)
+{
+    record_name(staging);
+    if (!may_proceed() || rename(built, staging->hidden) != 0)
+        return failed(staging, err);
+    file_close(&staging->file);
+    return file_open(&staging->file, staging->hidden, NULL, err) && claim(staging, err);
+}
+
 static bool give_name(Staging *staging, Error *err)
 {
     record_name(staging);

@@ -155,7 +155,7 @@ static void route_by_hash(const Partitioner *partitioner, const Batch *rows, Are
 {
     uint64_t *hashes = ARENA_RAW(scratch, uint64_t, rows->count);
     for (uint32_t row = 0; row < rows->count; row++)
-        hashes[row] = HASH_SEED;
+        hashes[row] = HASH_SEED + partitioner->salt;
     for (uint32_t i = 0; i < partitioner->key_count; i++)
         hash_vector(&rows->columns[partitioner->keys[i].column], rows->count, hashes);
     for (uint32_t row = 0; row < rows->count; row++)

@@ -13,7 +13,8 @@ typedef struct Partitioner {
     uint32_t key_count;
     uint32_t count; /* Of partitions. */
     bool by_hash;
-    Batch bounds; /* Ascending and distinct. */
+    uint64_t salt; /* Rows that were dealt by one hash need another to be dealt again. */
+    Batch bounds;  /* Ascending and distinct. */
     uint8_t *hot;
     Arena arena;
 } Partitioner;
