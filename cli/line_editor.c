@@ -115,7 +115,7 @@ static void bind_keys(EditLine *libedit)
     el_set(libedit, EL_ADDFN, "complete", "Complete a name or path", on_tab);
     el_set(libedit, EL_BIND, "^I", "complete", NULL);
     /* At the prompt Ctrl-C is a key, since a signal might go to any thread. */
-    el_set(libedit, EL_SETTY, "-d", "intr=", NULL);
+    el_set(libedit, EL_SETTY, "-d", "-intr", "intr=", NULL);
     el_set(libedit, EL_ADDFN, "interrupt", "Drop the statement", on_interrupt);
     el_set(libedit, EL_BIND, "^C", "interrupt", NULL);
 }
@@ -143,6 +143,7 @@ LineOutcome line_editor_read(LineEditor *editor, const char *prompt, const char 
     snprintf(editor->prompt, sizeof editor->prompt, "%s", prompt);
     editor->interrupted = false;
     int length;
+    el_set(editor->libedit, EL_PREP_TERM, 1); /* Or a key could arrive between the prompt and raw mode. */
     *line = el_gets(editor->libedit, &length);
     if (*line && !editor->interrupted)
         return LINE_ENTERED;

@@ -5,8 +5,6 @@
 #include "cli/statement.h"
 #include "runtime/driver.h"
 
-bool statement_has_result(const AstStatement *statement);
-
 void session_open(Session *session, Options *options)
 {
     *session = (Session){ .options = options, .catalog = catalog_new(&options->settings, dataset_free) };

@@ -106,7 +106,7 @@ static bool write_rows(Execution *execution, Error *err)
     watcher_set_activity(ACTIVITY_RUNNING);
     bool written = ran && cancel_check(err) && sink_commit(run->sink, err);
     if (written && destination->path && !execution->options->quiet)
-        report_parts(run->sink, destination->path, NULL);
+        report_parts(run->sink, destination->path, execution->action.query->part_labels);
     execution->rows_were_shown = !written && !sink_can_restart(run->sink);
     sink_close(run->sink);
     return written;

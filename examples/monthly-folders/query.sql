@@ -1,5 +1,5 @@
 -- Writes a folder for each month, as a partitioned Hive table has them. mrsql reads such a tree back as one
 -- table, and skips the folders that a WHERE clause rules out.
-SELECT id, product, amount, strftime(day, '%Y-%m') AS month
-FROM 'orders.csv'
+SELECT id, product, amount
+FROM (SELECT *, strftime(day, '%Y-%m') AS month FROM 'orders.csv')
 PARTITION BY month;
