@@ -100,8 +100,6 @@ static bool write_rows(Execution *execution, Error *err)
     run->sink = sink_open(destination, &run->plan->result, run->settings, err);
     if (!run->sink)
         return false;
-    if (!destination->path)
-        watcher_set_activity(ACTIVITY_PRINTING);
     bool ran = run_jobs(execution, err);
     watcher_set_activity(ACTIVITY_RUNNING);
     bool written = ran && cancel_check(err) && sink_commit(run->sink, err);
@@ -116,6 +114,9 @@ static bool attempt(Execution *execution, const AstStatement *statement, Error *
 {
     Action *action = &execution->action;
     *action = (Action){ 0 };
+    /* Binding may already wait for a pipe. */
+    bool prints = statement_has_result(statement) && !execution->options->destination.path;
+    watcher_set_activity(prints ? ACTIVITY_PRINTING : ACTIVITY_RUNNING);
     if (!cancel_check(err) || !catalog_bind(execution->catalog, statement, &execution->arena, action, err))
         return false;
     if (action->kind == ACTION_NONE)
@@ -146,7 +147,6 @@ bool statement_run(const AstStatement *statement, Catalog *catalog, Options *opt
     memory_set_budget(options->settings.memory);
     notes_forget();
     registry_set_time(0);
-    watcher_set_activity(ACTIVITY_RUNNING);
 
     Execution execution = { .catalog = catalog, .options = options };
     bool done;

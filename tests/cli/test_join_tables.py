@@ -78,7 +78,7 @@ class JoinTest(MrsqlTest):
 
     def test_a_hot_key_larger_than_memory(self):
         # Whichever side is built, one of its keys fills many lots, and only late rows pass the residual.
-        key = "a key that is too long to be inline, number {}".format
+        key = "a key that is too long to be inline: number {}".format
         left = [(i, key(0), 0) for i in range(30000)] + [(30000 + i, key(1 + i % 3), 40 * i) for i in range(9)]
         right = [(i, key(1), 30000 - i) for i in range(30000)] + [(30000 + i, key(i % 3), i - 1) for i in range(6)]
         self.check_all_kinds(left, right, "TEXT", False, True, *SMALL_MEMORY)
