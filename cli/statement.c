@@ -152,7 +152,8 @@ bool statement_run(const AstStatement *statement, Catalog *catalog, Options *opt
     bool done;
     do
         done = attempt(&execution, statement, err);
-    while (!done && err->kind == ERR_RESTART && !execution.rows_were_shown);
+    while (!done && !execution.rows_were_shown &&
+           (err->kind == ERR_RESTART || catalog_revise_types(catalog, err)));
     catalog_end_statement(catalog);
     arena_free(&execution.arena);
 

@@ -112,7 +112,7 @@ void source_expect_scans(Source *source, uint32_t count);
 /* False once a pipe has been read past what is kept of it. */
 bool source_can_restart(const Source *source);
 /* Reads on past the sample, to the end, and widens the columns that the statement names. For a statement that
- * failed to bind, perhaps over a type that was only a guess: if *changed, bind it again. */
+ * failed, perhaps over a type that was only a guess: if *changed, bind it again. */
 MUST_CHECK bool source_verify_types(Source *source, bool *changed, Error *err);
 /* For a task in another process. With the same request and settings, the copy has the same files and types.
  * It does no I/O until it is scanned, and is never widened. */

@@ -41,6 +41,9 @@ typedef struct Action {
 /* The action lives in `arena`. The catalog may keep `statement`, whose tree must outlive it. */
 MUST_CHECK bool catalog_bind(Catalog *catalog, const AstStatement *statement, Arena *arena, Action *action,
                              Error *err);
+/* A statement may fail over a type that a sample suggested, as `ref = 'K77'` does where the first million
+ * refs are numbers. This reads on, and is true if a type changed: bind the statement again. */
+bool catalog_revise_types(Catalog *catalog, const Error *err);
 /* Completes ACTION_STORE, taking `rows`: all of the table's, which is `append_to` itself if there was one. */
 void catalog_store(Catalog *catalog, const Action *action, Dataset *rows, uint64_t row_count);
 /* Closes the files that the statement opened, and remembers their columns for catalog_names(). */

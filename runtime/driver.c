@@ -91,6 +91,8 @@ static bool run_job(Driver *driver, uint32_t index, Error *err)
     run->counters[index] = context.counters;
     if (!ok)
         *run->lessons = context.lessons;
+    if (!ok && err->kind == ERR_RESTART && !can_restart(driver->plan))
+        err->kind = ERR_DATA;
     return ok;
 }
 

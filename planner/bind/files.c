@@ -129,9 +129,8 @@ static void describe_columns(Buffer *out, const DeclaredColumns *columns)
     buffer_append_char(out, ';');
 }
 
-/* Equal for requests that read the same rows. A stream can be opened only once, whatever its columns are
- * called. */
-static const char *request_key(Arena *arena, const SourceRequest *r, bool is_stream)
+/* Equal for requests that read the same rows. */
+static const char *request_key(Arena *arena, const SourceRequest *r)
 {
     Buffer key = { 0 };
     const char *texts[] = { r->pattern,           r->delimiter, r->quote,         r->escape,
@@ -140,7 +139,7 @@ static const char *request_key(Arena *arena, const SourceRequest *r, bool is_str
     describe_texts(&key, &r->paths);
     describe_texts(&key, &(NameList){ texts, COUNT_OF(texts), 0 });
     describe_texts(&key, &r->null_texts);
-    describe_texts(&key, is_stream ? &(NameList){ 0 } : &r->names);
+    describe_texts(&key, &r->names);
     describe_columns(&key, &r->types);
     describe_columns(&key, &r->columns);
     describe_columns(&key, &r->folder_columns);
@@ -151,29 +150,15 @@ static const char *request_key(Arena *arena, const SourceRequest *r, bool is_str
     return kept;
 }
 
-static const char *stream_path(const Source *source)
-{
-    return source->file_count == 1 && source->files[0].info.kind == FILE_STREAM
-               ? source->request.paths.items[0]
-               : NULL;
-}
-
 static Source *find_or_open(const Context *context, SourceRequest *request)
 {
     Binder *binder = context->binder;
     Catalog *catalog = binder->catalog;
     Arena *arena = &catalog->statement_arena;
-    const char *key = request_key(arena, request, false);
+    const char *key = request_key(arena, request);
     for (uint32_t i = 0; i < catalog->sources.count; i++) {
-        const OpenSource *open = &catalog->sources.items[i];
-        const char *stream = stream_path(open->source);
-        bool same_stream = stream && strcmp(stream, request->paths.items[0]) == 0;
-        if (strcmp(open->key, same_stream ? request_key(arena, request, true) : key) == 0)
-            return open->source;
-        if (same_stream) {
-            bind_error(context, request->span, "the pipe '%s' is read twice, in different ways", stream);
-            return bind_hint(context, "Read it once in a WITH clause, or give both the same options.");
-        }
+        if (strcmp(catalog->sources.items[i].key, key) == 0)
+            return catalog->sources.items[i].source;
     }
     request->used_names = (NameList){ 0 };
     for (uint32_t i = 0; i < binder->used_names.count; i++)
@@ -181,8 +166,7 @@ static Source *find_or_open(const Context *context, SourceRequest *request)
     Source *source = catalog->open(catalog->open_context, arena_copy(arena, request, sizeof *request),
                                    catalog->settings, binder->err);
     if (source)
-        ARRAY_PUSH(arena, catalog->sources,
-                   (OpenSource){ stream_path(source) ? request_key(arena, request, true) : key, source });
+        ARRAY_PUSH(arena, catalog->sources, (OpenSource){ key, source });
     return source;
 }
 

@@ -201,8 +201,7 @@ static bool bind_statement(const Context *context, const AstStatement *statement
     }
 }
 
-static bool bind_once(Catalog *catalog, const AstStatement *statement, Arena *arena, Action *action,
-                      Error *err)
+bool catalog_bind(Catalog *catalog, const AstStatement *statement, Arena *arena, Action *action, Error *err)
 {
     Binder binder = { .catalog = catalog,
                       .arena = arena,
@@ -215,28 +214,26 @@ static bool bind_once(Catalog *catalog, const AstStatement *statement, Arena *ar
     return bind_statement(&(Context){ .binder = &binder, .dialect = statement->dialect }, statement, action);
 }
 
-/* A type that the sample suggested may be what the statement failed over, as with `ref = 'K77'` where the
- * first million refs are numbers. Reading on is worth it only if the error names a type. */
-static bool revise_types(Catalog *catalog, Error *err)
+/* Reading on is worth it only for an error that names a type, or blames a constant. */
+static bool may_stem_from_a_guess(const Error *err)
 {
     static const char *const guessed[] = { "BIGINT", "DECIMAL", "DOUBLE", "DATE", "TIMESTAMP", "BOOLEAN" };
-    bool names_type = false, revised = false;
-    for (size_t i = 0; i < COUNT_OF(guessed); i++)
+    if (!err->span.source)
+        return false;
+    bool names_type = false;
+    for (size_t i = 0; err->kind == ERR_BIND && i < COUNT_OF(guessed); i++)
         names_type = names_type || strstr(err->message, guessed[i]);
-    for (uint32_t i = 0; names_type && i < catalog->sources.count; i++) {
+    return names_type || (err->kind == ERR_DATA && strchr("'$", err->span.source[err->span.start]));
+}
+
+bool catalog_revise_types(Catalog *catalog, const Error *err)
+{
+    bool revised = false;
+    for (uint32_t i = 0; may_stem_from_a_guess(err) && i < catalog->sources.count; i++) {
         bool changed = false;
         Error ignored; /* The user has an error to mend already. */
         if (source_verify_types(catalog->sources.items[i].source, &changed, &ignored))
             revised = revised || changed;
     }
     return revised;
-}
-
-bool catalog_bind(Catalog *catalog, const AstStatement *statement, Arena *arena, Action *action, Error *err)
-{
-    while (!bind_once(catalog, statement, arena, action, err)) {
-        if (!revise_types(catalog, err))
-            return false;
-    }
-    return true;
 }

@@ -114,7 +114,7 @@ class ReplacingTest(PlacesTest):
         before = self.files()
         self.assertIn("will not replace the file", self.error(BY_PARITY, "-o", "file"))
         self.assertIn("will not replace the folder", self.error(NUMBERS, "-o", "folder"))
-        self.assertIn("will not replace", self.error(NUMBERS, "-o", "file/"))
+        self.assertIn("Not a directory", self.error(NUMBERS, "-o", "file/"))
         self.assertEqual(self.files(), before)
 
     def test_the_working_folder_is_not_replaced(self):
