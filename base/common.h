@@ -40,6 +40,12 @@ static inline unsigned bit_width(uint64_t value)
     return value ? 64 - (unsigned)__builtin_clzll(value) : 0;
 }
 
+static ALWAYS_INLINE void prefetch(const void *address)
+{
+    __builtin_prefetch(address);
+    __asm__ volatile(""); /* Else GCC deletes a function that does nothing but this. */
+}
+
 static inline uint64_t load_word(const void *bytes)
 {
     uint64_t word;

@@ -10,6 +10,9 @@
  * whole words and vectors at the end of a buffer. */
 #define MEMORY_SLACK 64
 
+/* Random access to a table that is larger than this gains from prefetching. */
+#define CACHED_BYTES (512 * KIB)
+
 void *memory_alloc(size_t size); /* Aligned to 16 bytes; on huge pages from 2 MiB. */
 void *memory_zalloc(size_t size);
 void *memory_resize(void *memory, size_t size); /* Accepts NULL. */

@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "base/simd.h"
+
 #define FIRST_BYTES(n) ((UINT64_C(1) << 8 * (n)) - 1)
 
 const uint64_t text_keep_masks[TEXT_INLINE_MAX + 1][2] = {
@@ -26,4 +28,28 @@ int text_compare_long(const Text *a, const Text *b)
     uint32_t a_length = text_length(a), b_length = text_length(b);
     int order = memcmp(text_data(a), text_data(b), MIN(a_length, b_length));
     return order ? (order > 0) - (order < 0) : (a_length > b_length) - (a_length < b_length);
+}
+
+/* Folds them too, unless `words` is NULL. */
+SIMD_KERNEL(uint8_t, combine_tags, (const Text *restrict texts, size_t count, char *restrict words),
+            (texts, count, words))
+{
+    uint64_t bits = 0;
+    for (size_t i = 0; !words && i < count; i++)
+        bits |= texts[i].words[1];
+    for (size_t i = 0; words && i < count; i++) {
+        bits |= texts[i].words[1];
+        store_word(words + i * sizeof bits, texts[i].words[0] | texts[i].words[1]);
+    }
+    return (uint8_t)(bits >> 56);
+}
+
+uint8_t texts_combined_tag(const Text *texts, size_t count)
+{
+    return combine_tags(texts, count, NULL);
+}
+
+uint8_t texts_fold(const Text *texts, size_t count, void *words)
+{
+    return combine_tags(texts, count, words);
 }

@@ -1,62 +1,73 @@
 #include "runtime/group/key_table.h"
 
-#include "base/compare.h"
 #include "base/simd.h"
-#include "runtime/group/text_pool.h"
+#include "runtime/group/key_layout.h"
 
 #define FIRST_SLOT_BITS 8
-#define SPARSE_SLOT_BITS                                                                                     \
-    16 /* Up to here slots are cheap, and kept an eighth full so that keys seldom collide. */
+#define SPARSE_SLOT_BITS 17 /* Up to here slots are cheap, and kept an eighth full: keys seldom collide. */
+#define UNROLLED_WIDTH 4
+#define PREFETCH_AHEAD 48
 
 struct KeyTable {
     const Job *job;
-    uint32_t value_words, width; /* Words in a key without its NULL flags, and with them if it has any. */
+    KeyLayout layout;
     uint32_t count;
     unsigned slot_bits;
-    uint32_t *slots; /* A key's number + 1, or 0 if free. */
-    Buffer keys;     /* By slot value, so the first is a dummy. */
-    Buffer packed;   /* A batch's keys. */
+    /* A key's number, or 0 if free. So a free slot also stands for the first key, which has no other. */
+    uint32_t *slots;
+    Buffer keys; /* By number. */
     TextPool texts;
+    Arena arena, scratch;
 };
 
-static Type key_type(const KeyTable *table, uint32_t key)
+/* Unlike hash_mix(), these vectorise. */
+static ALWAYS_INLINE uint64_t stir(uint64_t hash, uint64_t word)
 {
-    return table->job->mapped.types[table->job->comparator.items[key].column];
+    hash = (hash ^ word) * UINT64_C(0x9E3779B97F4A7C15);
+    return hash ^ hash >> 32;
 }
 
-static uint32_t words_for(Type type)
+static ALWAYS_INLINE uint32_t home_of(uint64_t hash, unsigned slot_bits)
 {
-    return type_width(type) > sizeof(uint64_t) ? 2 : 1;
+    return (uint32_t)(hash * UINT64_C(0xD6E8FEB86659FD93) >> (64 - slot_bits));
 }
 
-static ALWAYS_INLINE size_t home_slot(const uint64_t *key, size_t width, unsigned slot_bits)
+SIMD_KERNEL(void, find_homes,
+            (KeyPlanes planes, size_t width, size_t count, unsigned slot_bits, uint32_t *restrict homes),
+            (planes, width, count, slot_bits, homes))
 {
-    uint64_t hash = HASH_SEED;
-    for (size_t word = 0; word < width; word++)
-        hash = hash_mix(hash, key[word]);
-    return hash >> (64 - slot_bits);
-}
-
-static ALWAYS_INLINE bool same_key(const uint64_t *a, const uint64_t *b, size_t width)
-{
-    uint64_t difference = 0;
-    for (size_t word = 0; word < width; word++)
-        difference |= a[word] ^ b[word];
-    return difference == 0;
+    static const uint64_t zeros[BATCH_ROWS];
+    uint64_t stirred[BATCH_ROWS];
+    const uint64_t *hashes = zeros;
+    for (size_t word = 0; word + 1 < width; word++, hashes = stirred)
+        for (size_t i = 0; i < count; i++)
+            stirred[i] = stir(hashes[i], planes[word][i]);
+    for (size_t i = 0; i < count; i++)
+        homes[i] = home_of(stir(hashes[i], planes[width - 1][i]), slot_bits);
 }
 
 static void rebuild_slots(KeyTable *table, unsigned slot_bits)
 {
     memory_free(table->slots);
-    uint32_t *slots = table->slots = MEMORY_NEW(uint32_t, (size_t)1 << slot_bits);
+    uint32_t *slots = table->slots = MEMORY_NEW(uint32_t, (size_t)1 << slot_bits), homes[BATCH_ROWS];
     table->slot_bits = slot_bits;
-    const uint64_t *keys = (const uint64_t *)table->keys.data;
-    size_t mask = ((size_t)1 << slot_bits) - 1;
-    for (size_t number = 1; number <= table->count; number++) {
-        size_t at = home_slot(keys + number * table->width, table->width, slot_bits);
-        while (slots[at])
-            at = (at + 1) & mask;
-        slots[at] = (uint32_t)number;
+    size_t width = table->layout.width, mask = ((size_t)1 << slot_bits) - 1;
+    for (uint32_t first = 1; first < table->count; first += BATCH_ROWS) {
+        const uint64_t *key = (const uint64_t *)table->keys.data + first * width;
+        uint32_t count = MIN(table->count - first, BATCH_ROWS);
+        for (uint32_t i = 0; i < count; i++) {
+            uint64_t hash = 0;
+            for (size_t word = 0; word < width; word++)
+                hash = stir(hash, *key++);
+            homes[i] = home_of(hash, slot_bits);
+            prefetch(&slots[homes[i]]);
+        }
+        for (uint32_t i = 0; i < count; i++) {
+            size_t at = homes[i];
+            while (slots[at])
+                at = (at + 1) & mask;
+            slots[at] = first + i;
+        }
     }
 }
 
@@ -64,9 +75,6 @@ void key_table_clear(KeyTable *table)
 {
     table->count = 0;
     buffer_free(&table->keys);
-    size_t size = table->width * sizeof(uint64_t);
-    memset(buffer_reserve(&table->keys, size), 0, size);
-    table->keys.size = size;
     text_pool_free(&table->texts);
     rebuild_slots(table, FIRST_SLOT_BITS);
 }
@@ -75,164 +83,172 @@ KeyTable *key_table_new(const Job *job)
 {
     KeyTable *table = MEMORY_NEW(KeyTable, 1);
     table->job = job;
-    for (uint32_t key = 0; key < job->group_keys; key++)
-        table->value_words += words_for(key_type(table, key));
-    table->width = table->value_words;
+    table->layout = key_layout_new(&table->arena, job);
     key_table_clear(table);
     return table;
 }
 
-static void add_null_words(KeyTable *table)
+static ALWAYS_INLINE void append_key(Buffer *keys, KeyPlanes planes, size_t width, size_t row)
 {
-    size_t old_size = table->width * sizeof(uint64_t);
-    table->width += (table->job->group_keys + 63) / 64;
-    size_t size = table->width * sizeof(uint64_t);
+    uint64_t *key = (uint64_t *)buffer_reserve(keys, width * sizeof *key);
+    for (size_t word = 0; word < width; word++)
+        key[word] = planes[word][row];
+    keys->size += width * sizeof *key;
+}
+
+/* Writes every key again, in a layout that also fits `coming`. */
+static void widen(KeyTable *table, const Vector *coming, uint32_t coming_count)
+{
+    KeyLayout wider = key_layout_widen(&table->arena, &table->layout, coming, coming_count);
     Buffer keys = { 0 };
-    char *to = memset(buffer_reserve(&keys, (table->count + 1) * size), 0, (table->count + 1) * size);
-    keys.size = (table->count + 1) * size;
-    for (size_t number = 1; number <= table->count; number++)
-        memcpy(to + number * size, table->keys.data + number * old_size, old_size);
+    Arena scratch = { 0 };
+    for (uint32_t first = 0; first < table->count; first += BATCH_ROWS) {
+        arena_reset(&scratch);
+        uint32_t count = MIN(table->count - first, BATCH_ROWS);
+        Vector *vectors = ARENA_RAW(&scratch, Vector, wider.key_count);
+        key_table_read(table, first, count, &scratch, vectors);
+        KeyPlanes planes = key_layout_pack(&wider, vectors, count, &table->texts, &scratch);
+        for (uint32_t row = 0; row < count; row++)
+            append_key(&keys, planes, wider.width, row);
+    }
+    arena_free(&scratch);
     buffer_free(&table->keys);
     table->keys = keys;
+    table->layout = wider;
     rebuild_slots(table, table->slot_bits);
 }
 
-SIMD_KERNEL(bool, any_long_text, (const Text *texts, size_t count), (texts, count))
+static KeyPlanes pack_keys(KeyTable *table, const Batch *batch)
 {
-    uint64_t bits = 0;
-    for (size_t i = 0; i < count; i++)
-        bits |= texts[i].words[1];
-    return bits >> 63;
-}
-
-static void pack_values(const Vector *vector, size_t count, uint64_t *restrict words, size_t width)
-{
-    const void *values = vector->values;
-    if (type_width(vector->type) == 2 * sizeof *words)
-        for (size_t i = 0; i < count; i++)
-            memcpy(words + i * width, (const Text *)values + i, sizeof(Text));
-    else if (type_storage(vector->type) == STORAGE_INT64)
-        for (size_t i = 0; i < count; i++)
-            words[i * width] = ((const uint64_t *)values)[i];
-    else if (type_storage(vector->type) == STORAGE_DOUBLE)
-        for (size_t i = 0; i < count; i++)
-            ((double *)words)[i * width] = ((const double *)values)[i] + 0.0; /* -0.0 is 0.0. */
-    else
-        for (size_t i = 0; i < count; i++)
-            words[i * width] = ((const uint8_t *)values)[i];
-}
-
-static void pack_nulls(const KeyTable *table, uint32_t key, const Vector *vector, size_t count,
-                       uint64_t *packed, size_t offset)
-{
-    size_t width = table->width, flags = table->value_words + key / 64,
-           last = offset + words_for(vector->type) - 1;
-    for (size_t i = 0; i < count; i++) {
-        uint64_t is_null = vector->nulls[i], *row = packed + i * width;
-        row[offset] &= is_null - 1;
-        row[last] &= is_null - 1;
-        row[flags] |= is_null << (key % 64);
-    }
-}
-
-static bool has_nulls(const Vector *vector, uint32_t count)
-{
-    return vector->nulls && memchr(vector->nulls, 1, count);
-}
-
-static const uint64_t *pack_keys(KeyTable *table, const Batch *batch)
-{
-    const SortKey *keys = table->job->comparator.items;
-    uint32_t key_count = table->job->group_keys, count = batch->count;
-    for (uint32_t key = 0; key < key_count && table->width == table->value_words; key++)
-        if (has_nulls(&batch->columns[keys[key].column], count))
-            add_null_words(table);
-
-    size_t width = table->width, offset = 0, size = count * width * sizeof(uint64_t);
-    uint64_t *packed = (uint64_t *)buffer_reserve(&table->packed, size);
-    if (width > table->value_words)
-        memset(packed, 0, size);
-    for (uint32_t key = 0; key < key_count; key++) {
-        const Vector *vector = &batch->columns[keys[key].column];
-        Storage storage = type_storage(vector->type);
-        bool is_long = storage == STORAGE_TEXT && any_long_text(vector->values, count);
-        if (words_for(vector->type) == width && (storage == STORAGE_INT64 || storage == STORAGE_TEXT) &&
-            !is_long)
-            return vector->values; /* The column is the whole key as it lies. */
-        pack_values(vector, count, packed + offset, width);
-        if (has_nulls(vector, count))
-            pack_nulls(table, key, vector, count, packed, offset);
-        if (is_long)
-            text_pool_intern(&table->texts, packed + offset, width, count);
-        offset += words_for(vector->type);
-    }
-    return packed;
+    arena_reset(&table->scratch);
+    Vector *keys = ARENA_RAW(&table->scratch, Vector, table->layout.key_count);
+    for (uint32_t key = 0; key < table->layout.key_count; key++)
+        keys[key] = batch->columns[table->job->comparator.items[key].column];
+    KeyPlanes planes;
+    while (!(planes = key_layout_pack(&table->layout, keys, batch->count, &table->texts, &table->scratch)))
+        widen(table, keys, batch->count);
+    return planes;
 }
 
 static void make_room(KeyTable *table, uint32_t extra)
 {
-    buffer_reserve(&table->keys, (size_t)extra * table->width * sizeof(uint64_t));
     unsigned bits = table->slot_bits;
-    while ((size_t)table->count * (bits < SPARSE_SLOT_BITS ? 8 : 3) + 2 * (size_t)extra > (size_t)1 << bits)
+    while ((size_t)table->count * (bits < SPARSE_SLOT_BITS ? 8 : 2) + 2 * (size_t)extra > (size_t)1 << bits)
         bits++;
     if (bits != table->slot_bits)
         rebuild_slots(table, bits);
 }
 
-static ALWAYS_INLINE uint32_t find_or_add(KeyTable *table, const uint64_t *key, size_t width)
+/* One batch's search. Each row stands at a slot, and `numbers` holds what is in it. */
+typedef struct Search {
+    const uint64_t *first_planes[UNROLLED_WIDTH]; /* Copies that can stay in registers. */
+    KeyPlanes planes;
+    size_t width;
+    uint32_t *places, *numbers;
+} Search;
+
+static ALWAYS_INLINE bool is_key_of(const uint64_t *key, Search search, size_t row)
 {
-    uint64_t *keys = (uint64_t *)table->keys.data;
-    size_t mask = ((size_t)1 << table->slot_bits) - 1, at = home_slot(key, width, table->slot_bits);
-    for (; table->slots[at]; at = (at + 1) & mask)
-        if (same_key(keys + table->slots[at] * width, key, width))
-            return table->slots[at] - 1;
-    table->slots[at] = ++table->count;
-    memcpy(keys + table->count * width, key, width * sizeof *key);
-    table->keys.size += width * sizeof *key;
-    return table->count - 1;
+    uint64_t difference = 0;
+#pragma GCC unroll 4
+    for (size_t word = 0; word < search.width; word++)
+        difference |=
+            key[word] ^ (search.width <= UNROLLED_WIDTH ? search.first_planes : search.planes)[word][row];
+    return difference == 0;
 }
 
-/* Most keys are in their home slot. Two loops without a branch settle those, so that nothing is mispredicted
- * and the cache misses overlap; the rest are then looked for one by one. */
-static ALWAYS_INLINE void assign_as(size_t width, KeyTable *table, const uint64_t *packed, size_t count,
-                                    uint32_t *restrict groups)
+static ALWAYS_INLINE size_t row_at(const uint32_t *rows, size_t i)
+{
+    return rows ? rows[i] : i;
+}
+
+/* Tries one slot for each of `rows`, or of all if that is NULL, and lists the rows that missed. Nothing
+ * branches on the data, and no address that is written waits for a key: that made it twice as slow. */
+static ALWAYS_INLINE size_t probe(const KeyTable *table, Search search, const uint32_t *rows, size_t count,
+                                  uint32_t *missed)
 {
     const uint32_t *slots = table->slots;
     const uint64_t *keys = (const uint64_t *)table->keys.data;
-    unsigned slot_bits = table->slot_bits;
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; i++)
-        groups[i] = slots[home_slot(packed + i * width, width, slot_bits)];
+        search.numbers[row_at(rows, i)] = slots[search.places[row_at(rows, i)]];
 
-    uint32_t missed[BATCH_ROWS], misses = 0;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t number = groups[i]--;
-        missed[misses] = (uint32_t)i;
-        misses += !same_key(keys + number * width, packed + i * width, width) | (number == 0);
+    uint8_t differs[BATCH_ROWS];
+    size_t i = 0;
+    for (bool is_large = table->keys.size > CACHED_BYTES; is_large && i + PREFETCH_AHEAD < count; i++) {
+        const uint64_t *later = keys + search.numbers[row_at(rows, i + PREFETCH_AHEAD)] * search.width;
+        prefetch(later);
+        if (search.width > 2)
+            prefetch(later + search.width - 1);
+        differs[i] =
+            !is_key_of(keys + search.numbers[row_at(rows, i)] * search.width, search, row_at(rows, i));
     }
-    make_room(table, misses);
-    for (uint32_t i = 0; i < misses; i++)
-        groups[missed[i]] = find_or_add(table, packed + missed[i] * width, width);
+#pragma GCC unroll 4
+    for (; i < count; i++)
+        differs[i] =
+            !is_key_of(keys + search.numbers[row_at(rows, i)] * search.width, search, row_at(rows, i));
+    size_t misses = rows_where(differs, (uint32_t)count, missed);
+    for (i = 0; rows && i < misses; i++)
+        missed[i] = rows[missed[i]];
+    return misses;
 }
 
-SIMD_KERNEL(void, assign, (KeyTable * table, const uint64_t *packed, size_t count, uint32_t *groups),
-            (table, packed, count, groups))
+static ALWAYS_INLINE uint32_t find_or_add(KeyTable *table, Search search, size_t row)
 {
-    if (table->width == 1) /* Narrow keys get unrolled loops. */
-        assign_as(1, table, packed, count, groups);
-    else if (table->width == 2)
-        assign_as(2, table, packed, count, groups);
-    else if (table->width == 3)
-        assign_as(3, table, packed, count, groups);
-    else if (table->width == 4)
-        assign_as(4, table, packed, count, groups);
-    else
-        assign_as(table->width, table, packed, count, groups);
+    size_t mask = ((size_t)1 << table->slot_bits) - 1;
+    for (size_t at = search.places[row];; at = (at + 1) & mask) {
+        uint32_t number = table->slots[at];
+        if (is_key_of((const uint64_t *)table->keys.data + number * search.width, search, row))
+            return number;
+        if (number == 0) {
+            append_key(&table->keys, search.planes, search.width, row);
+            return table->slots[at] = table->count++;
+        }
+    }
+}
+
+/* The rows step from slot to slot together while that settles many. The rest go on one by one. */
+static ALWAYS_INLINE void assign_as(size_t width, KeyTable *table, KeyPlanes planes, size_t count,
+                                    uint32_t *groups)
+{
+    uint32_t places[BATCH_ROWS], lists[2][BATCH_ROWS + MEMORY_SLACK], *missed = lists[0];
+    uint32_t mask = (UINT32_C(1) << table->slot_bits) - 1;
+    Search search = { { 0 }, planes, width, places, groups };
+    for (size_t word = 0; word < MIN(width, UNROLLED_WIDTH); word++)
+        search.first_planes[word] = planes[word];
+    find_homes(planes, width, count, table->slot_bits, places);
+    size_t misses = probe(table, search, NULL, count, missed);
+    for (size_t before = count; misses && 4 * misses < 3 * before;) {
+        for (size_t i = 0; i < misses; i++)
+            places[missed[i]] = (places[missed[i]] + (groups[missed[i]] != 0)) & mask;
+        before = misses;
+        const uint32_t *rows = missed;
+        missed = lists[missed == lists[0]];
+        misses = probe(table, search, rows, misses, missed);
+    }
+    for (size_t i = 0; i < misses; i++)
+        groups[missed[i]] = find_or_add(table, search, missed[i]);
 }
 
 void key_table_assign(KeyTable *table, const Batch *batch, uint32_t *groups)
 {
-    const uint64_t *packed = pack_keys(table, batch);
-    assign(table, packed, batch->count, groups);
+    KeyPlanes planes = pack_keys(table, batch);
+    size_t width = table->layout.width;
+    make_room(table, batch->count);
+    if (table->count == 0) {
+        append_key(&table->keys, planes, width, 0);
+        table->count = 1;
+    }
+    if (width == 1) /* Narrow keys get unrolled loops. */
+        assign_as(1, table, planes, batch->count, groups);
+    else if (width == 2)
+        assign_as(2, table, planes, batch->count, groups);
+    else if (width == 3)
+        assign_as(3, table, planes, batch->count, groups);
+    else if (width == 4)
+        assign_as(4, table, planes, batch->count, groups);
+    else
+        assign_as(width, table, planes, batch->count, groups);
 }
 
 uint32_t key_table_count(const KeyTable *table)
@@ -247,21 +263,8 @@ size_t key_table_size(const KeyTable *table)
 
 void key_table_read(const KeyTable *table, uint32_t first, uint32_t count, Arena *scratch, Vector *keys)
 {
-    size_t width = table->width, offset = 0;
-    const uint64_t *rows = (const uint64_t *)table->keys.data + (first + 1) * width;
-    for (uint32_t key = 0; key < table->job->group_keys; key++) {
-        Vector *vector = &keys[key];
-        *vector = vector_new(scratch, key_type(table, key), count);
-        size_t size = type_width(vector->type);
-        for (size_t i = 0; i < count; i++)
-            memcpy((char *)vector->values + i * size, rows + i * width + offset, size);
-        offset += words_for(vector->type);
-        if (width == table->value_words)
-            continue;
-        uint8_t *nulls = vector_make_nulls(scratch, vector, count);
-        for (size_t i = 0; i < count; i++)
-            nulls[i] = (rows[i * width + table->value_words + key / 64] >> (key % 64)) & 1;
-    }
+    const uint64_t *rows = (const uint64_t *)table->keys.data + (size_t)first * table->layout.width;
+    key_layout_unpack(&table->layout, rows, count, scratch, keys);
 }
 
 void key_table_free(KeyTable *table)
@@ -270,7 +273,8 @@ void key_table_free(KeyTable *table)
         return;
     memory_free(table->slots);
     buffer_free(&table->keys);
-    buffer_free(&table->packed);
     text_pool_free(&table->texts);
+    arena_free(&table->arena);
+    arena_free(&table->scratch);
     memory_free(table);
 }

@@ -1,8 +1,7 @@
 /* runtime/group/key_table.h: numbers the distinct keys that one thread meets, from 0.
  *
- * A key is a fixed number of words, so that hashing and comparing never branch on a type: long text is first
- * swapped for the table's own copy, which makes equal strings equal words, and words for the NULL flags are
- * added when the first NULL comes. The slots are open-addressed and hold only numbers. */
+ * A key is a fixed number of words (key_layout.h), so hashing and comparing never branch on a type. The slots
+ * are open-addressed and hold only numbers. */
 #pragma once
 
 #include "runtime/stage.h"

@@ -77,6 +77,16 @@ static const uint8_t *true_rows(const Vector *condition, uint32_t count, Arena *
     return flags;
 }
 
+/* An update's own loop is too long for many of its cache misses to overlap. */
+static void prefetch_states(const Buffer *array, size_t state_size, const uint32_t *groups, size_t count)
+{
+    if (!groups || array->size <= CACHED_BYTES)
+        return;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++)
+        prefetch(array->data + groups[i] * state_size);
+}
+
 bool states_update(States *states, const Batch *batch, const uint32_t *groups, uint64_t position,
                    Arena *scratch, Error *err)
 {
@@ -88,6 +98,7 @@ bool states_update(States *states, const Batch *batch, const uint32_t *groups, u
         AggregateContext context = { .arena = &states->arena, .position = position, .err = err };
         if (call->filter != NO_COLUMN)
             context.filter = true_rows(&batch->columns[call->filter], batch->count, scratch);
+        prefetch_states(&states->arrays[i], call->aggregate->state_size, groups, batch->count);
         if (!aggregate_update(call->aggregate, states->arrays[i].data, groups, args, batch->count, &context))
             return false;
     }

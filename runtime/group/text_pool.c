@@ -43,25 +43,26 @@ static const char *intern(TextPool *pool, const Text *text, uint32_t hash)
     }
 }
 
-void text_pool_intern(TextPool *pool, uint64_t *words, size_t stride, uint32_t count)
+void text_pool_intern(TextPool *pool, uint64_t *first_words, const uint64_t *second_words, uint32_t count)
 {
-    Text *texts[BATCH_ROWS];
-    uint32_t hashes[BATCH_ROWS], long_count = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        texts[long_count] = (Text *)(words + i * stride);
-        long_count += text_is_long(texts[long_count]);
+    uint32_t rows[BATCH_ROWS], hashes[BATCH_ROWS], long_count = 0;
+    Text texts[BATCH_ROWS];
+    for (uint32_t row = 0; row < count; row++) {
+        rows[long_count] = row;
+        long_count += second_words[row] >> 63;
     }
     make_room(pool, long_count);
     /* Separate loops let the cache misses of a large pool overlap. */
     size_t mask = pool->capacity - 1;
     for (uint32_t i = 0; i < long_count; i++) {
-        hashes[i] = (uint32_t)hash_bytes(texts[i]->pointer, texts[i]->long_length);
-        __builtin_prefetch(&pool->slots[hashes[i] & mask]);
+        texts[i] = (Text){ .words = { first_words[rows[i]], second_words[rows[i]] } };
+        hashes[i] = (uint32_t)hash_bytes(texts[i].pointer, texts[i].long_length);
+        prefetch(&pool->slots[hashes[i] & mask]);
     }
     for (uint32_t i = 0; i < long_count; i++)
-        __builtin_prefetch(pool->slots[hashes[i] & mask].bytes);
+        prefetch(pool->slots[hashes[i] & mask].bytes);
     for (uint32_t i = 0; i < long_count; i++)
-        texts[i]->pointer = intern(pool, texts[i], hashes[i]);
+        first_words[rows[i]] = (uintptr_t)intern(pool, &texts[i], hashes[i]);
 }
 
 size_t text_pool_size(const TextPool *pool)

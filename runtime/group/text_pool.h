@@ -11,7 +11,7 @@ typedef struct TextPool {
     Arena copies;
 } TextPool;
 
-/* Points each long string among `count` (at most a batch), `stride` words apart, at the pool's copy. */
-void text_pool_intern(TextPool *pool, uint64_t *words, size_t stride, uint32_t count);
+/* Points each long string at the pool's copy. Takes the two words of up to a batch of Texts. */
+void text_pool_intern(TextPool *pool, uint64_t *first_words, const uint64_t *second_words, uint32_t count);
 size_t text_pool_size(const TextPool *pool);
 void text_pool_free(TextPool *pool); /* Leaves it empty. */

@@ -8,24 +8,13 @@ typedef uint16_t Loose16 __attribute__((aligned(1)));
 typedef uint32_t Loose32 __attribute__((aligned(1)));
 typedef uint64_t Loose64 __attribute__((aligned(1)));
 
-#define TAG_BYTE (UINT64_C(0xFF) << 56)
-
-/* The OR of the tags: below 8 if no string is longer than 7 bytes, and TEXT_LONG_TAG if any is long. */
-SIMD_KERNEL(uint8_t, combined_tags, (const Text *texts, size_t count), (texts, count))
-{
-    uint64_t bits = 0;
-    for (size_t i = 0; i < count; i++)
-        bits |= texts[i].words[1];
-    return (uint8_t)(bits >> 56);
-}
-
 uint64_t block_long_bytes(const Batch *batch)
 {
     uint64_t total = 0;
     for (uint32_t column = 0; column < batch->width; column++) {
         const Text *texts = batch->columns[column].values;
         if (type_storage(batch->columns[column].type) != STORAGE_TEXT ||
-            combined_tags(texts, batch->count) != TEXT_LONG_TAG)
+            texts_combined_tag(texts, batch->count) != TEXT_LONG_TAG)
             continue;
         for (uint32_t i = 0; i < batch->count; i++)
             total += texts[i].long_length & -(uint32_t)text_is_long(&texts[i]);
@@ -97,19 +86,12 @@ SIMD_KERNEL(void, decode_integers,
             values[i] = base + ((const Loose64 *)cells)[i];
 }
 
-SIMD_KERNEL(void, fold_short_texts, (const Text *restrict texts, size_t count, Loose64 *restrict cells),
-            (texts, count, cells))
-{
-    for (size_t i = 0; i < count; i++)
-        cells[i] = texts[i].words[0] | texts[i].words[1];
-}
-
 SIMD_KERNEL(void, unfold_short_texts, (const Loose64 *restrict cells, size_t count, Text *restrict texts),
             (cells, count, texts))
 {
     for (size_t i = 0; i < count; i++) {
-        texts[i].words[0] = cells[i] & ~TAG_BYTE;
-        texts[i].words[1] = cells[i] & TAG_BYTE;
+        texts[i].words[0] = text_unfolded(cells[i]).words[0];
+        texts[i].words[1] = text_unfolded(cells[i]).words[1];
     }
 }
 
@@ -147,7 +129,7 @@ static char *encode_cells(const Vector *vector, uint32_t count, char *out, uint8
 {
     size_t width = type_width(vector->type);
     Storage storage = type_storage(vector->type);
-    uint8_t tags = storage == STORAGE_TEXT ? combined_tags(vector->values, count) : 0;
+    uint8_t tags = storage == STORAGE_TEXT ? texts_fold(vector->values, count, out) : 0;
     if (tags == TEXT_LONG_TAG) {
         *header |= HAS_LONG_TEXT | sizeof(Text);
         return encode_long_texts(vector->values, count, out);
@@ -158,9 +140,8 @@ static char *encode_cells(const Vector *vector, uint32_t count, char *out, uint8
         out += sizeof(uint64_t);
     } else if (storage == STORAGE_TEXT && tags == 0) {
         width = 0;
-    } else if (storage == STORAGE_TEXT && tags < sizeof(uint64_t)) {
+    } else if (storage == STORAGE_TEXT && tags <= TEXT_FOLDED_MAX) {
         width = sizeof(uint64_t);
-        fold_short_texts(vector->values, count, (Loose64 *)out);
     } else {
         memcpy(out, vector->values, count * width);
     }

@@ -18,7 +18,7 @@ static void prefetch_block(const Block *block)
 {
     const char *bytes = block_in_memory(block);
     for (size_t at = 0; bytes && at < MIN(block->size, 4 * KIB); at += 64)
-        __builtin_prefetch(bytes + at);
+        prefetch(bytes + at);
 }
 
 bool table_load(Table *table, const Schema *schema, const Block *blocks, size_t count, uint32_t spare,
