@@ -10,8 +10,10 @@ GENERATED := $(if $(wildcard grammar/parser.y),$(BUILD)/grammar/parser.c $(BUILD
 OBJECTS := $(patsubst %,$(BUILD)/%.o,$(basename $(SOURCES))) $(GENERATED:.c=.o)
 
 DRAGONBOX := $(patsubst %/dragonbox/dragonbox.h,-isystem %,$(wildcard /usr/include/dragonbox-*/dragonbox/dragonbox.h))
+# -fno-delete-null-pointer-checks makes NULL an ordinary address, so that `items + count` is defined when empty.
 PROJECT_FLAGS := -I. -I$(BUILD) -D_GNU_SOURCE -pthread -Wall -Wextra -fno-strict-aliasing -fno-math-errno \
-	-ffp-contract=off -ftree-vectorize $(if $(findstring clang,$(CC)),,-fvect-cost-model=dynamic)
+	-fno-delete-null-pointer-checks -ffp-contract=off -ftree-vectorize \
+	$(if $(findstring clang,$(CC)),,-fvect-cost-model=dynamic)
 
 # Loading shared libraries is most of a small query's time, so those that have an archive are linked in.
 # `make LINKAGE=dynamic` is for systems without the archives.

@@ -6,6 +6,13 @@
 #define LARGEST_CHUNK (2 * MIB) /* Unless one request needs more. */
 #define KEPT_AT_RESET (8 * MIB)
 
+/* AddressSanitizer sees a use after a reset only if the memory is really freed. */
+#ifdef __has_feature
+#define FREES_AT_RESET __has_feature(address_sanitizer)
+#else
+#define FREES_AT_RESET false
+#endif
+
 struct ArenaChunk {
     ArenaChunk *older;
     size_t size;
@@ -78,6 +85,8 @@ char *arena_printf(Arena *arena, const char *format, ...)
 
 void arena_reset(Arena *arena)
 {
+    if (FREES_AT_RESET)
+        arena_free(arena);
     if (!arena->chunks)
         return;
     size_t size = arena->size;

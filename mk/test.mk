@@ -6,7 +6,8 @@ export MRSQL = $(abspath $(BINARY))
 
 # $(call variant,NAME): a make that builds in that folder.
 variant = $(SUBMAKE) -s BUILD=$(BUILD)/$1 BINARY=$(BUILD)/$1/mrsql
-CLANG := CC=clang CXX=clang++
+# Checking the type of a C++ function would need the C++ library, which is not linked.
+CLANG := CC=clang CXX=clang++ CXXFLAGS='$$(CFLAGS) -fno-sanitize=function'
 ADDRESS_FLAGS := -O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 # The sanitizers' fixed address ranges collide with the widest address randomisation.
 INSTRUMENTED := MRSQL_INSTRUMENTED=1 setarch -R

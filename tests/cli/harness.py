@@ -7,6 +7,7 @@
 Run one file with `tests/run_cli.py tests/cli/test_NAME.py`.
 """
 
+import ctypes
 import os
 import re
 import subprocess
@@ -34,6 +35,13 @@ def instruction_sets():
         return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True).returncode == 0
 
     return [name for name in ("scalar", "neon", "avx2", "avx512") if accepted(name)]
+
+
+def obeying_permissions():
+    """A preexec_fn that takes from root its right to read and write any file."""
+    drop_capability, dac_override, dac_read_search = 24, 1, 2
+    for capability in (dac_override, dac_read_search):
+        ctypes.CDLL(None).prctl(drop_capability, ctypes.c_ulong(capability))
 
 
 def without_excerpt(stderr):

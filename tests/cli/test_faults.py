@@ -5,8 +5,9 @@ import gzip
 import itertools
 import resource
 import shutil
+import signal
 
-from harness import MrsqlTest, without_excerpt
+from harness import MrsqlTest, obeying_permissions, without_excerpt
 
 ROWS = "k,name,n\n" + "".join(f"{i % 5},name {i * 7 % 50} of some length,{i}\n" for i in range(200))
 SPILLING = ["--memory", "1K", "--split-size", "2K", "--temp-dir", "."]
@@ -81,6 +82,43 @@ class FaultTest(MrsqlTest):
         for name, arguments in RUNS.items():
             with self.subTest(name):
                 self.sweep("MRSQL_FAIL_IO", arguments)
+
+    def sweep_signal(self, number, arguments):
+        """The states that the signal leaves at each I/O call, the one before and the one after a whole run."""
+        self.lay_out()
+        before, states = self.state(), []
+        for call in call_numbers():
+            done = self.run_afresh(arguments, {"MRSQL_FAIL_IO": str(call), "MRSQL_FAIL_SIGNAL": str(number.value)})
+            if done.returncode == 0:
+                self.assertTrue(states)
+                return states, (before, self.state())
+            self.assertEqual((done.returncode, done.stderr), (-number, ""))
+            states.append(self.state())
+
+    def test_a_stop_signal_may_come_at_each_io_call(self):
+        for name, arguments in RUNS.items():
+            with self.subTest(name):
+                states, whole = self.sweep_signal(signal.SIGTERM, arguments)
+                self.assertEqual([state for state in states if state not in whole], [])
+
+    def test_a_kill_may_come_at_each_io_call(self):
+        def visible(state):
+            return {name: text for name, text in state[0].items() if not name.startswith(".")}
+
+        for name, arguments in RUNS.items():
+            with self.subTest(name):
+                states, whole = self.sweep_signal(signal.SIGKILL, arguments)
+                for state in states:
+                    self.assertIn(visible(state), list(map(visible, whole)))
+                    self.assertTrue("-o" in arguments or state == whole[0])
+
+    def test_an_unreadable_file_is_an_error(self):
+        self.lay_out()
+        for name in ("in.csv", "parts/part-r-00000"):
+            (self.folder / name).chmod(0)
+        for table, named in (("in.csv", "in.csv"), ("parts", "parts/part-r-00000")):
+            self.assertRegex(self.error(f"FROM '{table}'", preexec_fn=obeying_permissions),
+                             f"'{named}': Permission denied")
 
     def test_a_full_device_is_an_error(self):
         self.assertIn("No space left", self.error("SELECT 1", "-o", "/dev/full"))

@@ -5,9 +5,8 @@ import os
 import resource
 import signal
 import stat
-import unittest
 
-from harness import MrsqlTest
+from harness import MrsqlTest, obeying_permissions
 
 NUMBERS = "SELECT range AS n FROM range(5)"
 BY_PARITY = "SELECT range AS n FROM range(5) PARTITION BY n INTO 2"
@@ -127,10 +126,9 @@ class ReplacingTest(PlacesTest):
         self.query(BY_PARITY, "-o", "out")
         self.assertEqual([stat.S_IMODE((self.folder / name).stat().st_mode) for name in self.names()], [0o710, 0o600])
 
-    @unittest.skipIf(os.geteuid() == 0, "root may write any file")
     def test_a_read_only_file_is_refused(self):
         self.write("out.tsv", "old").chmod(0o444)
-        self.assertIn("Permission denied", self.error(NUMBERS, "-o", "out.tsv"))
+        self.assertIn("Permission denied", self.error(NUMBERS, "-o", "out.tsv", preexec_fn=obeying_permissions))
 
     def test_the_output_may_be_an_input(self):
         self.write("t.csv", "n\n1\n2\n")
