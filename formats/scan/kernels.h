@@ -8,6 +8,7 @@
 #define BLOCK_BYTES 64
 #define TEXT_MARGIN 128     /* Kernels may read this far before and after their text. */
 #define INDEX_OVERSHOOT 160 /* Positions that may be written beyond those wanted. */
+#define MASK_OVERSHOOT 9    /* Words of bits that may be written or read beyond the end. */
 #define INDEX_DELIMITER_MAX 4
 
 typedef struct IndexRequest {
@@ -20,7 +21,9 @@ typedef struct IndexRequest {
     bool sparse;         /* A hint: a block seldom holds more than four separators. */
     uint32_t wanted;     /* Stops after finding this many. */
     uint32_t *positions; /* Receives the offsets of delimiters, CRs and LFs that are outside quotes. */
-    uint64_t *escapes;   /* If there are any, receives a bit for each byte: set within each escape. */
+    /* If there are quotes, these receive a bit for each byte: set within each escape, and at the start of each
+     * line end inside quotes. */
+    uint64_t *escapes, *quoted_lines;
 } IndexRequest;
 
 typedef struct IndexResult {

@@ -104,6 +104,16 @@ TARGET static ALWAYS_INLINE bool lanes_any(Lanes lanes)
     return !_mm256_testz_si256((__m256i)lanes, (__m256i)lanes);
 }
 
+TARGET static ALWAYS_INLINE uint64_t lanes_signs(Lanes lanes)
+{
+    return (uint32_t)_mm256_movemask_pd((__m256d)lanes);
+}
+
+TARGET static ALWAYS_INLINE Lanes lanes_of_bits(uint64_t bits)
+{
+    return (lanes_of((int64_t)bits) & (Lanes){ 1, 2, 4, 8 }) != 0;
+}
+
 TARGET static ALWAYS_INLINE Lanes lanes_power_of_ten(Lanes exponents)
 {
     __m256i powers = _mm256_setr_epi32(1, 10, 100, 1000, 10000, 100000, 1000000, 10000000);

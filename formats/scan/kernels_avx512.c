@@ -100,6 +100,16 @@ TARGET static ALWAYS_INLINE bool lanes_any(Lanes lanes)
     return _mm512_test_epi64_mask((__m512i)lanes, (__m512i)lanes) != 0;
 }
 
+TARGET static ALWAYS_INLINE uint64_t lanes_signs(Lanes lanes)
+{
+    return _mm512_movepi64_mask((__m512i)lanes);
+}
+
+TARGET static ALWAYS_INLINE Lanes lanes_of_bits(uint64_t bits)
+{
+    return (Lanes)_mm512_movm_epi64((__mmask8)bits);
+}
+
 TARGET static ALWAYS_INLINE Lanes lanes_power_of_ten(Lanes exponents)
 {
     __m512i powers = _mm512_setr_epi64(1, 10, 100, 1000, 10000, 100000, 1000000, 10000000);

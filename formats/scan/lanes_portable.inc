@@ -86,11 +86,20 @@ static ALWAYS_INLINE Lanes lanes_power_of_ten(Lanes exponents)
     return exponents;
 }
 
-/* Bit i of the result is the XOR of bits 0 to i. */
-static ALWAYS_INLINE uint64_t prefix_xor(uint64_t mask)
+/* Bit i is the top bit of lane i. */
+static ALWAYS_INLINE uint64_t lanes_signs(Lanes lanes)
 {
-#pragma GCC unroll 6
-    for (int step = 1; step < 64; step *= 2)
-        mask ^= mask << step;
-    return mask;
+    uint64_t signs = 0;
+    for (int i = 0; i < LANES; i++)
+        signs |= (uint64_t)lanes[i] >> 63 << i;
+    return signs;
+}
+
+/* Lane i is all ones if bit i is set. */
+static ALWAYS_INLINE Lanes lanes_of_bits(uint64_t bits)
+{
+    Lanes lanes = { 0 };
+    for (int i = 0; i < LANES; i++)
+        lanes[i] = -(int64_t)(bits >> i & 1);
+    return lanes;
 }

@@ -1,12 +1,6 @@
 /* formats/scan/lanes_x86.inc: the primitives that AVX2 and AVX-512 share; lanes_portable.inc says what each
  * does. Needs Register, and INTRINSIC() to give an intrinsic the register's width. */
 
-TARGET static ALWAYS_INLINE uint64_t prefix_xor(uint64_t mask)
-{
-    __m128i product = _mm_clmulepi64_si128(_mm_cvtsi64_si128((int64_t)mask), _mm_set1_epi8(-1), 0);
-    return (uint64_t)_mm_cvtsi128_si64(product);
-}
-
 /* Rows are fetched by single loads, here and in load_two_fields(). Gather instructions are microcoded on AMD,
  * and on Intel since the Downfall fix. */
 TARGET static ALWAYS_INLINE __m256i load_four_strided(const uint32_t *words, size_t stride)

@@ -4,7 +4,6 @@
  * plain state machine makes a detour past the odd record. Detours lengthen while runs stay short, so a file
  * that is odd throughout still comes in full batches. A bad record fails only after the rows before it were
  * given. */
-#include "formats/scan/bytes.h"
 #include "formats/scan/verdict.h"
 
 #define SHORT_RUN_ROWS 32
@@ -16,11 +15,8 @@ const uint64_t *rows_lines(Rows *rows)
         return rows->lines;
     const Run *run = &rows->run;
     if (run->has_quoted_breaks) {
-        for (uint32_t row = 0; row < rows->count; row++) {
-            const char *start = run_row_start(run, row);
-            rows->lines[row + 1] =
-                rows->lines[row] + count_line_ends(start, (size_t)(run_row_start(run, row + 1) - start));
-        }
+        for (uint32_t row = 0; row < rows->count; row++)
+            rows->lines[row + 1] = rows->lines[row] + run_count_lines(run, row, row + 1);
     } else {
         for (uint64_t row = 1, first = rows->lines[0]; row <= rows->count; row++)
             rows->lines[row] = first + row;
@@ -114,7 +110,7 @@ static void take_run(SplitReader *reader)
     rows->lines[0] = reader->line;
     for (uint32_t row = 0; pace->repair != TALLY_KINDS && row < run->rows; row++)
         reader_tally(reader, pace->repair, rows_lines(rows)[row], 1);
-    reader->line += run->has_quoted_breaks ? count_line_ends(window->at, run->size) : run->rows;
+    reader->line += run_count_lines(run, 0, run->rows);
     window_consume(window, run->size);
     if (run->rows)
         window_expect_records(window, run->size / run->rows);

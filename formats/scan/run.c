@@ -132,13 +132,15 @@ static IndexResult index_run(Run *run, const char *text, uint32_t size, uint32_t
 
     request.end = TEXT_MARGIN + size;
     request.wanted = MIN(most * run->pattern->stride, size);
-    size_t words = request.end / BLOCK_BYTES + 2, positions = (size_t)request.wanted + INDEX_OVERSHOOT;
-    request.escapes = (uint64_t *)buffer_reserve(&run->memory, 8 * words + 4 * positions);
-    uint32_t *table = (uint32_t *)(request.escapes + words);
+    size_t words = request.end / BLOCK_BYTES + MASK_OVERSHOOT, positions = (size_t)request.wanted + INDEX_OVERSHOOT;
+    request.escapes = (uint64_t *)buffer_reserve(&run->memory, 16 * words + 4 * positions);
+    request.quoted_lines = request.escapes + words;
+    uint32_t *table = (uint32_t *)(request.quoted_lines + words);
     table[0] = TEXT_MARGIN - 1;
     request.positions = table + 1;
     run->positions = table;
     run->escapes = request.escapes;
+    run->quoted_lines = request.quoted_lines;
     return kernels_in_use()->index(&request);
 }
 
@@ -164,4 +166,23 @@ void run_find(Run *run, const RunPattern *pattern, const char *text, size_t size
     run->has_quotes = index.has_quotes;
     run->has_escapes = index.has_escapes;
     run->has_quoted_breaks = index.has_quoted_breaks;
+}
+
+/* Of the bits from `start` up to `end`. */
+SIMD_KERNEL(uint64_t, count_bits, (const uint64_t *words, size_t start, size_t end), (words, start, end))
+{
+    int64_t count = __builtin_popcountll(words[end / 64] & ((UINT64_C(1) << end % 64) - 1)) -
+                    __builtin_popcountll(words[start / 64] & ((UINT64_C(1) << start % 64) - 1));
+#pragma GCC unroll 4
+    for (size_t i = start / 64; i < end / 64; i++)
+        count += __builtin_popcountll(words[i]);
+    return (uint64_t)count;
+}
+
+uint64_t run_count_lines(const Run *run, uint32_t first_row, uint32_t end_row)
+{
+    if (!run->has_quoted_breaks || first_row == end_row)
+        return end_row - first_row;
+    return end_row - first_row + count_bits(run->quoted_lines, (size_t)(run_row_start(run, first_row) - run->text),
+                                            (size_t)(run_row_start(run, end_row) - run->text) - 1);
 }

@@ -33,7 +33,7 @@ typedef struct Run {
     const RunPattern *pattern;
     const char *text;          /* The first record is at text + TEXT_MARGIN. */
     const uint32_t *positions; /* The separator before the first record, then each record's. */
-    const uint64_t *escapes;
+    const uint64_t *escapes, *quoted_lines;
     bool has_quotes, has_escapes, has_quoted_breaks;
     Buffer memory; /* Kept from run to run. */
 } Run;
@@ -41,6 +41,9 @@ typedef struct Run {
 /* Takes up to `most` whole records from `text`, of those that start in its first `owned` bytes. */
 void run_find(Run *run, const RunPattern *pattern, const char *text, size_t size, uint64_t owned,
               uint32_t most);
+
+/* The lines that these rows take. */
+uint64_t run_count_lines(const Run *run, uint32_t first_row, uint32_t end_row);
 
 static inline const char *run_row_start(const Run *run, uint32_t row)
 {
