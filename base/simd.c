@@ -6,8 +6,7 @@ bool simd_supported(SimdLevel level)
 {
 #if defined(__x86_64__)
     __builtin_cpu_init();
-    bool avx2 =
-        __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
+    bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
     if (level == SIMD_AVX2)
         return avx2;
     if (level == SIMD_AVX512) /* Every CPU with VBMI2 has the other extensions of TARGET_AVX512. */

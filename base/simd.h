@@ -21,7 +21,7 @@ const char *simd_name(SimdLevel level);
 #if defined(__x86_64__)
 #define TARGET_AVX2 __attribute__((target("avx2,bmi,bmi2,lzcnt,popcnt,movbe")))
 #define TARGET_AVX512                                                                                        \
-    __attribute__((target("avx2,bmi,bmi2,lzcnt,popcnt,movbe,avx512f,avx512bw,avx512cd,avx512dq,"      \
+    __attribute__((target("avx2,bmi,bmi2,lzcnt,popcnt,movbe,avx512f,avx512bw,avx512cd,avx512dq,"             \
                           "avx512vl,avx512vbmi,avx512vbmi2")))
 #define SIMD_KERNEL(Result, name, parameters, arguments)                                                     \
     static ALWAYS_INLINE Result name##_body parameters;                                                      \

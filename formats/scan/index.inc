@@ -174,7 +174,8 @@ TARGET static ALWAYS_INLINE Quoting find_quoting(const Tile *tile, ptrdiff_t blo
 
     Lanes after_closing =
         bytes_after(&tile->quotes, block, 1) & ~(shifted_up(inside, 1) | (entered_inside & 1));
-    Lanes starts = bytes_after(&tile->breaks, block, 1) | bytes_after(&tile->delimiters, block, delimiter_length);
+    Lanes starts =
+        bytes_after(&tile->breaks, block, 1) | bytes_after(&tile->delimiters, block, delimiter_length);
     return (Quoting){ inside, after_closing, quotes & inside & ~(starts | after_closing),
                       -(parities >> LANES & 1) };
 }

@@ -21,8 +21,8 @@ typedef struct IndexRequest {
     bool sparse;         /* A hint: a block seldom holds more than four separators. */
     uint32_t wanted;     /* Stops after finding this many. */
     uint32_t *positions; /* Receives the offsets of delimiters, CRs and LFs that are outside quotes. */
-    /* If there are quotes, these receive a bit for each byte: set within each escape, and at the start of each
-     * line end inside quotes. */
+    /* If there are quotes, these receive a bit for each byte: set within each escape, and at the start of
+     * each line end inside quotes. */
     uint64_t *escapes, *quoted_lines;
 } IndexRequest;
 

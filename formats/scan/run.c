@@ -132,7 +132,8 @@ static IndexResult index_run(Run *run, const char *text, uint32_t size, uint32_t
 
     request.end = TEXT_MARGIN + size;
     request.wanted = MIN(most * run->pattern->stride, size);
-    size_t words = request.end / BLOCK_BYTES + MASK_OVERSHOOT, positions = (size_t)request.wanted + INDEX_OVERSHOOT;
+    size_t words = request.end / BLOCK_BYTES + MASK_OVERSHOOT,
+           positions = (size_t)request.wanted + INDEX_OVERSHOOT;
     request.escapes = (uint64_t *)buffer_reserve(&run->memory, 16 * words + 4 * positions);
     request.quoted_lines = request.escapes + words;
     uint32_t *table = (uint32_t *)(request.quoted_lines + words);
@@ -183,6 +184,7 @@ uint64_t run_count_lines(const Run *run, uint32_t first_row, uint32_t end_row)
 {
     if (!run->has_quoted_breaks || first_row == end_row)
         return end_row - first_row;
-    return end_row - first_row + count_bits(run->quoted_lines, (size_t)(run_row_start(run, first_row) - run->text),
-                                            (size_t)(run_row_start(run, end_row) - run->text) - 1);
+    return end_row - first_row +
+           count_bits(run->quoted_lines, (size_t)(run_row_start(run, first_row) - run->text),
+                      (size_t)(run_row_start(run, end_row) - run->text) - 1);
 }

@@ -1,13 +1,12 @@
 #include "runtime/shuffle/partitioner.h"
 
 #include "base/compare.h"
-#include "base/simd.h"
+#include "runtime/shuffle/bounds.h"
 #include "runtime/sort/codes.h"
 #include "runtime/sort/sort.h"
 
 #define PICKS_PER_PARTITION 4
 #define ROWS_PER_PICK 4
-#define SEARCH_LANES 8
 
 /* Takes a few rows from each of `picks` equal stretches, at a place that no period in the data can follow. */
 static bool take_sample(Table *sample, const Schema *schema, const Dataset *rows, uint32_t picks, Error *err)
@@ -62,27 +61,6 @@ bool partitioner_sample(Partitioner *partitioner, const Dataset *rows, uint32_t 
     return ok;
 }
 
-/* For each code, how many bounds lie below it. `bounds` is padded to a power of two with values above any
- * code. Several searches advance together, so that no step waits for the one before. */
-SIMD_KERNEL(void, count_below,
-            (const uint64_t *restrict bounds, size_t padded, const uint64_t *restrict codes, size_t count,
-             uint16_t *restrict below),
-            (bounds, padded, codes, count, below))
-{
-    for (size_t first = 0; first < count; first += SEARCH_LANES) {
-        size_t at[SEARCH_LANES] = { 0 };
-        for (size_t step = padded / 2; step; step /= 2) {
-#pragma GCC unroll 8
-            for (size_t lane = 0; lane < SEARCH_LANES; lane++)
-                at[lane] +=
-                    step & (size_t)((int64_t)(bounds[at[lane] + step - 1] - codes[first + lane]) >> 63);
-        }
-#pragma GCC unroll 8
-        for (size_t lane = 0; lane < SEARCH_LANES; lane++)
-            below[first + lane] = (uint16_t)at[lane];
-    }
-}
-
 /* The rows that are to be routed, followed by the bounds. */
 typedef struct Routing {
     const Partitioner *partitioner;
@@ -127,19 +105,21 @@ static void route_by_range(const Partitioner *partitioner, Table *table, Arena *
     uint32_t count = table->rows.count, bound_count = partitioner->bounds.count;
     Batch both = with_bounds(table, &partitioner->bounds, scratch);
     Keys keys = keys_of(scratch, &both, partitioner->keys, partitioner->key_count);
-    uint64_t *codes = ARENA_NEW(scratch, uint64_t, both.count + SEARCH_LANES);
+    uint64_t *codes = ARENA_RAW(scratch, uint64_t, both.count + 1);
     Packing packing = pack_codes(keys, (KeyCursor){ 0 }, NULL, both.count, 62, codes,
                                  ARENA_RAW(scratch, uint64_t, both.count));
 
-    size_t padded = (size_t)1 << bit_width(bound_count);
-    uint64_t *bound_codes = ARENA_RAW(scratch, uint64_t, padded);
-    uint16_t *tie_ends = ARENA_RAW(scratch, uint16_t, padded);
-    for (size_t i = padded; i-- > 0;) {
-        bound_codes[i] = i < bound_count ? codes[count + i] : INT64_MAX;
-        tie_ends[i] =
-            i < bound_count && bound_codes[i] == bound_codes[i + 1] ? tie_ends[i + 1] : (uint16_t)(i + 1);
+    const uint64_t *bound_codes = codes + count;
+    codes[both.count] = UINT64_MAX;
+    uint16_t *tie_ends = ARENA_RAW(scratch, uint16_t, bound_count);
+    for (size_t i = bound_count; i-- > 0;)
+        tie_ends[i] = bound_codes[i] == bound_codes[i + 1] ? tie_ends[i + 1] : (uint16_t)(i + 1);
+    count_bounds_below(bound_codes, bound_count, codes, count, scratch, partitions);
+    if (packing.exact && !memchr(partitioner->hot, 1, bound_count)) {
+        for (size_t row = 0; row < count; row++)
+            partitions[row] *= 2;
+        return;
     }
-    count_below(bound_codes, padded, codes, count, partitions);
 
     Routing routing = { partitioner, keys, count, bound_codes, tie_ends };
     for (uint32_t row = 0; row < count; row++) {
@@ -164,7 +144,7 @@ static void route_by_hash(const Partitioner *partitioner, const Batch *rows, Are
 
 uint16_t *partitioner_route(const Partitioner *partitioner, Table *table, Arena *scratch)
 {
-    uint16_t *partitions = ARENA_RAW(scratch, uint16_t, table->rows.count + SEARCH_LANES);
+    uint16_t *partitions = ARENA_RAW(scratch, uint16_t, table->rows.count);
     if (partitioner->by_hash)
         route_by_hash(partitioner, &table->rows, scratch, partitions);
     else
