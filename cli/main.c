@@ -8,6 +8,7 @@
 #include "cli/engine.h"
 #include "cli/help.h"
 #include "cli/progress.h"
+#include "cli/recipe.h"
 #include "cli/report.h"
 #include "cli/shell.h"
 #include "cli/statement.h"
@@ -85,11 +86,18 @@ static int run_invocation(void *context)
     Error err;
     sink_set_stdout_handler(progress_stop);
     session_open(&session, &invocation->options);
-    bool done =
-        engine_start(&invocation->options, &err) && run_session(&session, &invocation->arguments, &err);
+    bool done = engine_start(&invocation->options, session.catalog, invocation->arguments.data_paths, &err) &&
+                run_session(&session, &invocation->arguments, &err);
     int status = done ? STATUS_DONE : status_after(&session, &err);
     session_close(&session);
+    engine_stop();
     return status;
+}
+
+static int run_cluster_task(void *arguments)
+{
+    watcher_set_activity(ACTIVITY_RUNNING);
+    cluster_task_main(arguments, recipe_replay);
 }
 
 static int print_text(const char *text)
@@ -119,6 +127,8 @@ static int dispatch(Invocation *invocation, int argc, char **argv)
 int main(int argc, char **argv)
 {
     hold_closed_streams();
+    if (argc == 2 + CLUSTER_TASK_ARGUMENTS && !strcmp(argv[1], CLUSTER_TASK_OPTION))
+        return watcher_run(run_cluster_task, argv + 2);
     faults_arm();
     Invocation invocation = { 0 };
     options_init(&invocation.options);

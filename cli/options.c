@@ -10,6 +10,7 @@
 #include "base/names.h"
 #include "base/simd.h"
 #include "cli/machine.h"
+#include "cluster/cluster.h"
 
 #define MAX_THREADS 1024
 #define MAX_SIZE 1e18
@@ -317,7 +318,8 @@ void options_fit_machine(Options *options)
     if (!options->settings.threads)
         options->settings.threads = MIN(usable_cores(), MAX_THREADS);
     if (!options->settings.memory)
-        options->settings.memory = usable_memory() / 2;
+        options->settings.memory =
+            options->engine == ENGINE_LOCAL ? usable_memory() / 2 : CLUSTER_TASK_MEMORY;
 }
 
 void options_free(Options *options)

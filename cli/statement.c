@@ -23,6 +23,7 @@ typedef struct Execution {
     bool rows_were_shown;
     Action action;
     Destination destination;
+    PlanOptions planned;
     Run run;
 } Execution;
 
@@ -37,12 +38,12 @@ static bool plan_action(Execution *execution, Error *err)
     const Action *action = &execution->action;
     execution->destination = action->kind == ACTION_COPY ? action->destination : options->destination;
     execution->destination.overwrite |= options->destination.overwrite;
-    PlanOptions plan_options = {
+    execution->planned = (PlanOptions){
         .settings = &options->settings,
         .destination = action->kind == ACTION_STORE ? NULL : &execution->destination,
         .lessons = execution->lessons,
     };
-    const Plan *plan = plan_query(action->query, &plan_options, err);
+    const Plan *plan = plan_query(action->query, &execution->planned, err);
     if (!plan)
         return false;
     execution->run = (Run){
@@ -58,7 +59,7 @@ static bool run_jobs(Execution *execution, Error *err)
 {
     if (!execution->options->quiet)
         progress_start(&execution->run);
-    bool ran = engine_run(execution->options, &execution->run, err);
+    bool ran = engine_run(&execution->planned, &execution->run, err);
     progress_stop();
     return ran;
 }
@@ -90,12 +91,33 @@ static bool store_rows(Execution *execution, Error *err)
         rows = action->append_to;
     }
     catalog_store(execution->catalog, action, rows, dataset_rows(rows));
+    engine_keep_statement(dataset_rows(rows));
     return true;
+}
+
+static void list_parts(const Execution *execution, const PartSummary *parts, uint32_t count)
+{
+    if (count && !execution->options->quiet)
+        report_parts(parts, count, execution->destination.path, execution->action.query->part_labels);
+}
+
+static bool have_tasks_write(Execution *execution, Error *err)
+{
+    PartList parts;
+    if (!execution->options->quiet)
+        progress_start(&execution->run);
+    bool written = engine_write(&execution->planned, &execution->run, &execution->arena, &parts, err);
+    progress_stop();
+    if (written)
+        list_parts(execution, parts.items, parts.count);
+    return written;
 }
 
 static bool write_rows(Execution *execution, Error *err)
 {
     const Destination *destination = &execution->destination;
+    if (engine_writes(destination))
+        return have_tasks_write(execution, err);
     Run *run = &execution->run;
     run->sink = sink_open(destination, &run->plan->result, run->settings, err);
     if (!run->sink)
@@ -103,8 +125,9 @@ static bool write_rows(Execution *execution, Error *err)
     bool ran = run_jobs(execution, err);
     watcher_set_activity(ACTIVITY_RUNNING);
     bool written = ran && cancel_check(err) && sink_commit(run->sink, err);
-    if (written && destination->path && !execution->options->quiet)
-        report_parts(run->sink, destination->path, execution->action.query->part_labels);
+    const PartSummary *parts = NULL;
+    uint32_t part_count = written ? sink_parts(run->sink, &parts) : 0;
+    list_parts(execution, parts, part_count);
     execution->rows_were_shown = !written && !sink_can_restart(run->sink);
     sink_close(run->sink);
     return written;
@@ -119,8 +142,10 @@ static bool attempt(Execution *execution, const AstStatement *statement, Error *
     watcher_set_activity(prints ? ACTIVITY_PRINTING : ACTIVITY_RUNNING);
     if (!cancel_check(err) || !catalog_bind(execution->catalog, statement, &execution->arena, action, err))
         return false;
-    if (action->kind == ACTION_NONE)
+    if (action->kind == ACTION_NONE) {
+        engine_keep_statement(0);
         return true;
+    }
     if (action->kind == ACTION_SET)
         return options_set(execution->options, action->name, action->value, action->span, err);
     if (!plan_action(execution, err))
@@ -147,6 +172,7 @@ bool statement_run(const AstStatement *statement, Catalog *catalog, Options *opt
     memory_set_budget(options->settings.memory);
     notes_forget();
     registry_set_time(0);
+    engine_begin_statement(statement);
 
     Execution execution = { .catalog = catalog, .options = options };
     bool done;

@@ -61,12 +61,8 @@ static const char *plural(uint64_t count)
     return count == 1 ? "" : "s";
 }
 
-void report_parts(const Sink *sink, const char *folder, const char *const *labels)
+void report_parts(const PartSummary *parts, uint32_t count, const char *folder, const char *const *labels)
 {
-    const PartSummary *parts;
-    uint32_t count = sink_parts(sink, &parts);
-    if (!count)
-        return;
     uint64_t total = 0;
     for (uint32_t i = 0; i < count; i++)
         total += parts[i].rows;
