@@ -92,6 +92,7 @@ Packing pack_codes(Keys keys, KeyCursor from, const uint32_t *rows, uint32_t cou
                    uint64_t *codes, uint64_t *words)
 {
     Packing packing = { .rest = from };
+    bool is_shared = true; /* The rows agree in the current key so far. */
     memset(codes, 0, count * sizeof *codes);
     while (packing.rest.key < keys.count) {
         const KeyColumn *key = &keys.columns[packing.rest.key];
@@ -112,7 +113,13 @@ Packing pack_codes(Keys keys, KeyCursor from, const uint32_t *rows, uint32_t cou
             if (left_out)
                 return packing;
         }
+        uint32_t step = packing.rest.step;
+        is_shared &= is_null_flag || field_count == 0;
         packing.rest = advance(packing.rest, key->vector.type, facts);
+        if (packing.rest.step == 0)
+            is_shared = true;
+        else if (is_shared && step >= 2 && step % 2 == 0)
+            packing.rest.step = 1 + key_skip_shared_words(key, step, rows, count);
     }
     packing.exact = true;
     return packing;

@@ -6,15 +6,14 @@
 
 #define SIGN_BIT (UINT64_C(1) << 63)
 
-static NO_INLINE uint64_t later_text_word(const Text *text, uint32_t word)
+/* A word beyond the first 15 bytes, without a branch on the length. */
+static ALWAYS_INLINE uint64_t later_text_word(const Text *text, size_t start, bool is_odd)
 {
-    size_t start = (size_t)(word / 2) * TEXT_INLINE_MAX, length = text_length(text);
-    if (start >= length)
-        return 0;
-    Text part = text_view(text->pointer + start, MIN(length - start, TEXT_INLINE_MAX));
-    if (length - start > TEXT_INLINE_MAX)
-        part.tag = KEY_TEXT_GOES_ON;
-    return __builtin_bswap64(part.words[word % 2]);
+    int64_t long_length = text->long_length & -(int64_t)text_is_long(text);
+    int64_t left = MAX(long_length - (int64_t)start, 0);
+    const char *bytes = left ? text->pointer + start : text->bytes;
+    uint64_t word = load_word(bytes + (is_odd ? 8 : 0)) & text_keep_masks[MIN(left, TEXT_INLINE_MAX)][is_odd];
+    return __builtin_bswap64(word) | (is_odd ? (uint64_t)MIN(left, KEY_TEXT_GOES_ON) : 0);
 }
 
 static ALWAYS_INLINE uint64_t wide_word(Int128 value, uint32_t word)
@@ -40,7 +39,7 @@ static ALWAYS_INLINE uint64_t word_of(Storage storage, const void *values, size_
     }
     const Text *text = (const Text *)values + row;
     if (word > 1)
-        return later_text_word(text, word);
+        return later_text_word(text, (size_t)(word / 2) * TEXT_INLINE_MAX, word % 2);
     if (!text_is_long(text))
         return __builtin_bswap64(text->words[word]);
     uint64_t bytes = __builtin_bswap64(load_word(text->pointer + word * sizeof bytes));
@@ -71,6 +70,8 @@ SIMD_KERNEL(void, value_words,
         words_of(STORAGE_TEXT, vector->values, 0, rows, count, words);
     else if (storage == STORAGE_TEXT && word == 1)
         words_of(STORAGE_TEXT, vector->values, 1, rows, count, words);
+    else if (storage == STORAGE_TEXT)
+        words_of(STORAGE_TEXT, vector->values, word, rows, count, words);
     else
         words_of(storage, vector->values, word, rows, count, words);
 }
@@ -81,6 +82,25 @@ void key_words(const KeyColumn *key, uint32_t word, const uint32_t *rows, uint32
     const uint8_t *nulls = key->vector.nulls;
     for (uint32_t i = 0; nulls && i < count; i++)
         words[i] &= (uint64_t)nulls[rows ? rows[i] : i] - 1;
+}
+
+uint32_t key_skip_shared_words(const KeyColumn *key, uint32_t word, const uint32_t *rows, uint32_t count)
+{
+    size_t start = (size_t)(word / 2) * TEXT_INLINE_MAX, end = SIZE_MAX;
+    const Text *first = NULL;
+    for (uint32_t i = 0; i < count && end >= start + TEXT_INLINE_MAX; i++) {
+        uint32_t row = rows ? rows[i] : i;
+        if (vector_is_null(&key->vector, row))
+            continue;
+        const Text *text = (const Text *)key->vector.values + row;
+        first = first ? first : text;
+        end = MIN(end, text->long_length - 1); /* The words that say where it ends are not skipped. */
+        if (memcmp(first->pointer + start, text->pointer + start, end - start) == 0)
+            continue;
+        for (end = start; first->pointer[end] == text->pointer[end];)
+            end++;
+    }
+    return (uint32_t)(end / TEXT_INLINE_MAX * 2);
 }
 
 /* Appends bytes that compare as the value does, and that no other value's bytes start with. */

@@ -30,3 +30,6 @@ static inline uint32_t key_word_count(Type type)
 
 /* The `word`th word, in ascending order, for `rows` or for the first `count` rows. It is 0 for a NULL. */
 void key_words(const KeyColumn *key, uint32_t word, const uint32_t *rows, uint32_t count, uint64_t *words);
+/* For text that is the same in all the rows before the even word `word`, and goes on there: the next even
+ * word from which they may differ. */
+uint32_t key_skip_shared_words(const KeyColumn *key, uint32_t word, const uint32_t *rows, uint32_t count);

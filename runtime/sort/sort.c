@@ -4,6 +4,7 @@
 #include "runtime/sort/codes.h"
 
 #define DIGIT_BITS 11
+#define DENSE_BITS 17
 #define MOST_PASSES 3
 #define FEW_ITEMS 24 /* Up to here, insertion beats counting. */
 #define FEW_ROWS 6   /* Up to here, comparing keys beats packing them. */
@@ -19,15 +20,28 @@ static void insert_items(uint64_t *items, size_t count)
     }
 }
 
-/* The bits in which items differ; 0 if they are in order already. */
-SIMD_KERNEL(uint64_t, disorder, (const uint64_t *items, size_t count), (items, count))
+typedef struct Disorder {
+    uint64_t varying; /* The bits in which items differ. */
+    size_t descents;
+} Disorder;
+
+SIMD_KERNEL(Disorder, disorder_of, (const uint64_t *items, size_t count), (items, count))
 {
     uint64_t varying = 0, descents = 0;
     for (size_t i = 1; i < count; i++) {
         varying |= items[i] ^ items[i - 1];
-        descents |= items[i] < items[i - 1];
+        descents += (items[i] - items[i - 1]) >> 63;
     }
-    return descents ? varying : 0;
+    return (Disorder){ varying, descents };
+}
+
+static void reverse_items(uint64_t *items, size_t count)
+{
+    for (size_t i = 0; i < count / 2; i++) {
+        uint64_t item = items[i];
+        items[i] = items[count - 1 - i];
+        items[count - 1 - i] = item;
+    }
 }
 
 static ALWAYS_INLINE void count_digits(unsigned passes, const uint64_t *items, size_t count, unsigned low,
@@ -37,6 +51,32 @@ static ALWAYS_INLINE void count_digits(unsigned passes, const uint64_t *items, s
     for (size_t i = 0; i < count; i++)
         for (unsigned pass = 0; pass < passes; pass++)
             counts[pass][(items[i] >> (low + pass * digit_bits)) & mask]++;
+}
+
+/* One pass of a counting sort. `next` holds the count of each digit. */
+static ALWAYS_INLINE void deal_items(const uint64_t *from, uint64_t *to, size_t count, unsigned shift,
+                                     uint64_t mask, uint32_t *next)
+{
+    for (uint32_t digit = 0, start = 0; digit <= mask; digit++) {
+        start += next[digit];
+        next[digit] = start - next[digit];
+    }
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++)
+        to[next[(from[i] >> shift) & mask]++] = from[i];
+}
+
+/* Keys as dense as serial numbers take one pass. In two, their equal buckets would collide in the cache. */
+SIMD_KERNEL(void, sort_dense, (uint64_t * items, uint64_t *spare, size_t count, unsigned low, unsigned bits),
+            (items, spare, count, low, bits))
+{
+    uint64_t mask = (UINT64_C(1) << bits) - 1;
+    uint32_t *counts = MEMORY_NEW(uint32_t, mask + 1);
+    for (size_t i = 0; i < count; i++)
+        counts[(items[i] >> low) & mask]++;
+    deal_items(items, spare, count, low, mask, counts);
+    memcpy(items, spare, count * sizeof *items);
+    memory_free(counts);
 }
 
 /* Sorts on `bits` bits from `low` up, least significant digit first. */
@@ -59,14 +99,7 @@ SIMD_KERNEL(void, sort_on_bits,
 
     uint64_t *from = items, *to = spare;
     for (unsigned pass = 0; pass < passes; pass++) {
-        uint32_t *next = counts[pass];
-        for (uint32_t digit = 0, start = 0; digit <= mask; digit++) {
-            start += next[digit];
-            next[digit] = start - next[digit];
-        }
-        unsigned shift = low + pass * digit_bits;
-        for (size_t i = 0; i < count; i++)
-            to[next[(from[i] >> shift) & mask]++] = from[i];
+        deal_items(from, to, count, low + pass * digit_bits, mask, counts[pass]);
         to = from;
         from = to == items ? spare : items;
     }
@@ -95,9 +128,16 @@ static void sort_items(uint64_t *items, uint64_t *spare, size_t count, unsigned 
         insert_items(items, count);
         return;
     }
-    unsigned bits = bit_width(disorder(items, count) >> place_bits);
-    if (bits == 0)
+    Disorder disorder = disorder_of(items, count);
+    if (disorder.descents == count - 1)
+        reverse_items(items, count);
+    if (disorder.descents == count - 1 || disorder.descents == 0)
         return;
+    unsigned bits = bit_width(disorder.varying >> place_bits);
+    if (bits > DIGIT_BITS && bits <= MIN(bit_width(count), DENSE_BITS)) {
+        sort_dense(items, spare, count, place_bits, bits);
+        return;
+    }
     unsigned digit_bits = MIN(DIGIT_BITS, bit_width(count) + 1);
     bool is_large = count >= 4096 && (bits <= MOST_PASSES * DIGIT_BITS || count > 200000);
     unsigned taken = MIN(bits, (is_large ? MOST_PASSES : 2) * digit_bits), low = place_bits + bits - taken;
