@@ -35,6 +35,15 @@ typedef struct JoinKey {
     bool nulls_match;
 } JoinKey;
 
+/* A comparison that the residual makes of two columns of one type. It spares the table trying every row. */
+typedef struct JoinBound {
+    uint32_t left, right;
+    bool right_is_greater; /* Else less. Either may allow equal values. */
+    bool null_passes;      /* `right IS NULL OR ...`: a range without an end. */
+} JoinBound;
+
+typedef ARRAY(JoinBound) JoinBounds;
+
 /* The right side is put in a table, and the left side probes it. The result is `left_columns`, then
  * `right_columns` or the mark. */
 typedef struct Join {
@@ -43,6 +52,7 @@ typedef struct Join {
     Schema left, right;
     ARRAY(JoinKey) keys;  /* May be none. */
     const Expr *residual; /* Over the left columns followed by the right ones. May be NULL. */
+    JoinBounds bounds;    /* At most two. */
     Positions left_columns, right_columns;
 } Join;
 

@@ -146,6 +146,7 @@ struct Relation {
     SortOrder *key_orders; /* REL_AGGREGATE, if not all ascending. Its `order` sorts each group's rows. */
     bool any_order;        /* REL_AGGREGATE: nothing depends on the order of its groups. */
     ARRAY(JoinKey) keys;   /* REL_JOIN: ids of equal columns, taken out of `exprs`. */
+    JoinBounds bounds;     /* REL_JOIN: ids of columns that `exprs` compare. */
     bool broadcast;
 };
 

@@ -9,6 +9,15 @@
 
 typedef struct Stage Stage;
 
+/* Rows whose columns are made only when asked for: a field that nobody fetches is never parsed. */
+typedef struct LazyBatch {
+    uint32_t count;
+    void *owner;
+    /* One column for `rows`, ascending, or for all if that is NULL. */
+    bool (*fetch)(void *owner, uint32_t column, const uint32_t *rows, uint32_t count, Arena *scratch,
+                  Vector *vector, Error *err);
+} LazyBatch;
+
 struct Stage {
     /* Takes 1 to BATCH_ROWS rows, which are valid only during the call. */
     bool (*push)(Stage *stage, const Batch *batch, Error *err);
@@ -17,6 +26,8 @@ struct Stage {
     bool (*flush)(Stage *stage, Error *err);
     void (*free)(Stage *stage); /* Also after a failure. */
     Stage *next;
+    /* As `push`, for a stage that drops rows before it needs all their columns. May be NULL. */
+    bool (*push_lazy)(Stage *stage, const LazyBatch *batch, Error *err);
 };
 
 /* What a stage may know of the task that it runs in. */

@@ -1,6 +1,11 @@
 /* planner/lower/joins.c: a join as a probe of a broadcast dataset, or as a job that shuffles both sides. */
 #include "planner/lower/lower.h"
 
+static uint32_t position_of(Lowering *lowering, ColumnIds row, ColumnId id)
+{
+    return positions_in(lowering, row, (ColumnIds){ &id, 1, 1 }, NULL).items[0];
+}
+
 /* Describes the join of rows laid out as `left` and `right`, and lists what it yields. */
 static const Join *describe_join(Lowering *lowering, const Relation *relation, ColumnIds left,
                                  ColumnIds right, ColumnIds *yielded)
@@ -13,9 +18,15 @@ static const Join *describe_join(Lowering *lowering, const Relation *relation, C
                     .right = schema_of(lowering, right) };
     for (uint32_t i = 0; i < relation->keys.count; i++) {
         JoinKey key = relation->keys.items[i];
-        key.left = positions_in(lowering, left, (ColumnIds){ &key.left, 1, 1 }, NULL).items[0];
-        key.right = positions_in(lowering, right, (ColumnIds){ &key.right, 1, 1 }, NULL).items[0];
+        key.left = position_of(lowering, left, key.left);
+        key.right = position_of(lowering, right, key.right);
         ARRAY_PUSH(arena, join->keys, key);
+    }
+    for (uint32_t i = 0; i < relation->bounds.count; i++) {
+        JoinBound bound = relation->bounds.items[i];
+        bound.left = position_of(lowering, left, bound.left);
+        bound.right = position_of(lowering, right, bound.right);
+        ARRAY_PUSH(arena, join->bounds, bound);
     }
     if (relation->exprs.count)
         join->residual = build_lazy(lowering->planner, EXPR_AND,

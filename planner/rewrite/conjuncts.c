@@ -3,8 +3,8 @@
  *     (a AND b) OR (a AND c)  =  a AND (b OR c)         if a is safe
  *     x = 1 OR x = 2 OR ...   =  x IN (1, 2, ...)
  *     (a AND b) OR (c AND d)  implies  a OR c
- *     p  implies  coalesce(try(p IS TRUE), true)        which cannot fail, and keeps the rows for which p
- * does */
+ *     p  implies  coalesce(try(p IS TRUE), true)        which cannot fail, and keeps the rows where p would
+ */
 #include "planner/rewrite/conjuncts.h"
 
 #include <stdlib.h>
@@ -173,13 +173,19 @@ bool conjunct_rejects_nulls(const Expr *conjunct, ColumnSet columns)
     return rejecting >= (conjunct->kind == EXPR_AND ? 1 : conjunct->arg_count);
 }
 
+const Expr *conjunct_tried(Planner *planner, const Expr *conjunct)
+{
+    if (!expr_can_fail(conjunct))
+        return conjunct;
+    const Expr *no = expr_boolean(planner->arena, false);
+    const Expr *tried = build_unary(planner, "try", build_pair(planner, EXPR_COALESCE, conjunct, no));
+    return build_pair(planner, EXPR_COALESCE, tried, expr_boolean(planner->arena, true));
+}
+
 const Expr *conjunct_implied(Planner *planner, const Expr *conjunct, ColumnSet columns)
 {
-    if (expr_can_fail(conjunct) && !expr_is_volatile(conjunct) && expr_reads_only(conjunct, columns)) {
-        const Expr *no = expr_boolean(planner->arena, false);
-        const Expr *tried = build_unary(planner, "try", build_pair(planner, EXPR_COALESCE, conjunct, no));
-        return build_pair(planner, EXPR_COALESCE, tried, expr_boolean(planner->arena, true));
-    }
+    if (expr_can_fail(conjunct) && !expr_is_volatile(conjunct) && expr_reads_only(conjunct, columns))
+        return conjunct_tried(planner, conjunct);
     if (conjunct->kind != EXPR_OR)
         return NULL;
     ExprList branches = { 0 };
@@ -218,6 +224,16 @@ bool is_equality(const Expr *conjunct)
            !expr_is_volatile(conjunct) && type_equal(conjunct->args[0]->type, conjunct->args[1]->type);
 }
 
+bool is_less(const Expr *conjunct)
+{
+    return expr_is_call(conjunct, "<") || expr_is_call(conjunct, "<=");
+}
+
+bool is_greater(const Expr *conjunct)
+{
+    return expr_is_call(conjunct, ">") || expr_is_call(conjunct, ">=");
+}
+
 bool equates_columns(const Expr *conjunct)
 {
     if (!is_equality(conjunct) || !expr_is_call(conjunct, "="))
@@ -227,15 +243,22 @@ bool equates_columns(const Expr *conjunct)
            a->type.id != TYPE_INTERVAL && a->type.id != TYPE_LIST;
 }
 
+static bool is_arithmetic(const Expr *expr)
+{
+    static const char *const names[] = { "+", "-", "*", "/", "//", "%", "abs", "<>", "not", "is_null" };
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (expr_is_call(expr, names[i]))
+            return true;
+    return expr->kind != EXPR_CALL || is_equality(expr) || is_less(expr) || is_greater(expr) ||
+           (expr_is_call(expr, "cast") && type_storage(expr->args[0]->type) != STORAGE_TEXT);
+}
+
 bool can_only_overflow(const Expr *expr)
 {
     if (!expr_can_fail(expr))
         return true;
-    bool own_risk = !is_equality(expr) && !expr_is_call(expr, "+") && !expr_is_call(expr, "-") &&
-                    !expr_is_call(expr, "*") && !expr_is_call(expr, "//") && !expr_is_call(expr, "%") &&
-                    !(expr_is_call(expr, "cast") && expr->args[0]->type.id != TYPE_TEXT);
     for (uint32_t i = 0; i < expr->arg_count; i++)
         if (!can_only_overflow(expr->args[i]))
             return false;
-    return !own_risk;
+    return is_arithmetic(expr);
 }

@@ -14,6 +14,7 @@ ExprList conjuncts_arrange(Planner *planner, ExprList conjuncts);
 bool conjunct_is_safe(const Expr *conjunct); /* It may be tested on any row, any number of times. */
 bool conjunct_is_never_true(const Expr *conjunct);
 bool conjunct_rejects_nulls(const Expr *conjunct, ColumnSet columns); /* Not true if all these are NULL. */
+const Expr *conjunct_tried(Planner *planner, const Expr *conjunct);   /* True, too, where it would fail. */
 /* A safe condition on `columns` alone that `conjunct` implies, or NULL. */
 const Expr *conjunct_implied(Planner *planner, const Expr *conjunct, ColumnSet columns);
 
@@ -22,6 +23,8 @@ int operand_from(const Expr *comparison, ColumnSet side);
 const Expr *with_operand(Planner *planner, const Expr *comparison, int index, ColumnId column);
 
 bool is_equality(const Expr *conjunct); /* = or IS NOT DISTINCT FROM, and not volatile. */
+bool is_less(const Expr *conjunct);     /* < or <= */
+bool is_greater(const Expr *conjunct);  /* > or >= */
 /* `a = b` for two columns that then pass all the same tests. Not so for 0.0 and -0.0. */
 bool equates_columns(const Expr *conjunct);
 /* It can fail only by arithmetic overflow. Such an expression may be a join key beside safe ones, as in

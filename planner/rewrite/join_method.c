@@ -1,14 +1,15 @@
-/* planner/rewrite/join_method.c: decides for each join which side is hashed, on which keys, and where.
+/* planner/rewrite/join_method.c: decides for each join which side is hashed, on which keys and bounds, and
+ * where.
  *
  * The smaller side goes on the right, though a small one stays where it was written, so that rows keep the
  * order that a reader expects. It is broadcast if it fits a share of the memory; else both sides are
- * shuffled.
- */
+ * shuffled. */
 #include "planner/rewrite/conjuncts.h"
 #include "planner/rewrite/estimate.h"
 #include "planner/rewrite/rewrite.h"
 
 #define SMALL_ROWS 4096
+#define MAX_COMPARISONS 8
 
 static bool reads_working(Relation *relation)
 {
@@ -57,6 +58,72 @@ static void extract_keys(Planner *planner, Relation *join)
     }
 }
 
+/* A condition that compares a value of each side by order. */
+typedef struct Comparison {
+    const Expr **condition;
+    const Expr *call, *left, *right;
+    bool right_is_greater, null_passes;
+} Comparison;
+
+/* Also sees `right IS NULL OR comparison`, as a range without an end is written. */
+static bool read_comparison(const Expr **condition, ColumnSet right, Comparison *found)
+{
+    const Expr *call = *condition, *null_test = NULL;
+    if (call->kind == EXPR_OR && call->arg_count == 2) {
+        bool test_is_last = expr_is_call(call->args[1], "is_null");
+        null_test = call->args[test_is_last];
+        call = call->args[!test_is_last];
+    }
+    int operand = is_less(call) || is_greater(call) ? operand_from(call, right) : -1;
+    if (operand < 0)
+        return false;
+    *found = (Comparison){
+        condition,        call, call->args[!operand], call->args[operand], is_less(call) == operand,
+        null_test != NULL
+    };
+    if (null_test && !(expr_is_call(null_test, "is_null") && expr_equal(null_test->args[0], found->right)))
+        return false;
+    return found->left->reads_column && type_equal(found->left->type, found->right->type) &&
+           found->left->type.id != TYPE_LIST && can_only_overflow(call) && !expr_is_volatile(call);
+}
+
+static bool enclose_one_value(const Comparison *a, const Comparison *b)
+{
+    return a->right_is_greater != b->right_is_greater &&
+           (expr_equal(a->left, b->left) || expr_equal(a->right, b->right));
+}
+
+static void add_bound(Planner *planner, Relation *join, const Comparison *comparison)
+{
+    JoinBound bound = { .right_is_greater = comparison->right_is_greater,
+                        .null_passes = comparison->null_passes };
+    bound.left = relation_compute(planner, &join->input, comparison->left);
+    bound.right = relation_compute(planner, &join->right, comparison->right);
+    ARRAY_PUSH(planner->arena, join->bounds, bound);
+    int operand = comparison->call->args[1] == comparison->right;
+    const Expr *test = with_operand(planner, with_operand(planner, comparison->call, operand, bound.right),
+                                    !operand, bound.left);
+    if (bound.null_passes)
+        test = build_pair(planner, EXPR_OR, build_unary(planner, "is_null", test->args[operand]), test);
+    *comparison->condition = test;
+}
+
+/* Two comparisons that enclose a value, as BETWEEN does, rule out the most rows. Else the first two serve. */
+static void choose_bounds(Planner *planner, Relation *join)
+{
+    ColumnSet right = relation_columns(planner->arena, join->right);
+    Comparison found[MAX_COMPARISONS];
+    uint32_t count = 0, chosen[2] = { 0, 1 };
+    for (uint32_t i = 0; i < join->exprs.count && count < MAX_COMPARISONS; i++)
+        count += read_comparison(&join->exprs.items[i], right, &found[count]);
+    for (uint32_t a = count; a-- > 0;)
+        for (uint32_t b = count; --b > a;)
+            if (enclose_one_value(&found[a], &found[b]))
+                memcpy(chosen, (uint32_t[]){ a, b }, sizeof chosen);
+    for (uint32_t i = 0; i < MIN(count, 2); i++)
+        add_bound(planner, join, &found[chosen[i]]);
+}
+
 Relation *choose_join_methods(Planner *planner, Relation *relation)
 {
     rewrite_children(planner, relation, choose_join_methods);
@@ -72,5 +139,6 @@ Relation *choose_join_methods(Planner *planner, Relation *relation)
     if (relation->join != JOIN_RIGHT && relation->join != JOIN_FULL)
         relation->broadcast |= fits_broadcast(planner, relation->right);
     extract_keys(planner, relation);
+    choose_bounds(planner, relation);
     return relation;
 }

@@ -175,7 +175,8 @@ static Reason link_of(const Region *region, uint32_t index, Link *link)
     *link = (Link){ MIN(trees[0], trees[1]), MAX(trees[0], trees[1]), index };
     if (first_side == 1 && list_trees(region, condition->inputs[1], other, 0) == 1)
         return can_only_overflow(condition->expr) ? REASON_KEY : REASON_RISKY_KEY;
-    return conjunct_is_safe(condition->expr) ? REASON_TEST : REASON_NONE;
+    return can_only_overflow(condition->expr) && !expr_is_volatile(condition->expr) ? REASON_TEST
+                                                                                    : REASON_NONE;
 }
 
 static int compare_links(const void *a, const void *b)

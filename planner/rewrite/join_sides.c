@@ -17,18 +17,16 @@
 static bool is_inequality(const Expr *condition)
 {
     return conjunct_is_safe(condition) &&
-           (expr_is_call(condition, "<") || expr_is_call(condition, "<=") || expr_is_call(condition, ">") ||
-            expr_is_call(condition, ">=") || expr_is_call(condition, "<>"));
+           (is_less(condition) || is_greater(condition) || expr_is_call(condition, "<>"));
 }
 
 /* If some value passes an inequality, then the least or the greatest does. */
 static const Expr *test_extremes(Planner *planner, Relation *groups, const Expr *inequality, int operand)
 {
     bool either = expr_is_call(inequality, "<>");
-    bool less = expr_is_call(inequality, "<") || expr_is_call(inequality, "<=");
     ExprList tests = { 0 };
     for (int greatest = 0; greatest <= 1; greatest++) {
-        if (!either && greatest != (less == operand))
+        if (!either && greatest != (is_less(inequality) == operand))
             continue;
         BoundAggregate extreme =
             build_aggregate(planner, greatest ? "max" : "min", inequality->args[operand]);

@@ -117,11 +117,13 @@ static void free_combiner(Stage *stage)
 Stage *aggregate_combiner_new(const Job *job, TaskContext *task, Stage *next)
 {
     AggregateCombiner *combiner = MEMORY_NEW(AggregateCombiner, 1);
-    *combiner = (AggregateCombiner){ .stage = { combine, ship_table, free_combiner, next },
-                                     .job = job,
-                                     .task = task,
-                                     .keys = job->group_keys ? key_table_new(job) : NULL,
-                                     .states = { .job = job } };
+    *combiner = (AggregateCombiner){
+        .stage = { .push = combine, .flush = ship_table, .free = free_combiner, .next = next },
+        .job = job,
+        .task = task,
+        .keys = job->group_keys ? key_table_new(job) : NULL,
+        .states = { .job = job }
+    };
     combiner->width = combined_schema(&combiner->scratch, job).count;
     return &combiner->stage;
 }

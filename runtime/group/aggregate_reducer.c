@@ -144,10 +144,12 @@ static void free_reducer(Stage *stage)
 Stage *aggregate_reducer_new(const Job *job, TaskContext *task, Stage *next)
 {
     AggregateReducer *reducer = MEMORY_NEW(AggregateReducer, 1);
-    *reducer = (AggregateReducer){ .stage = { reduce, close_last_group, free_reducer, next },
-                                   .job = job,
-                                   .task = task,
-                                   .states = { .job = job } };
+    *reducer = (AggregateReducer){
+        .stage = { .push = reduce, .flush = close_last_group, .free = free_reducer, .next = next },
+        .job = job,
+        .task = task,
+        .states = { .job = job }
+    };
     reducer->layout = shuffle_layout(&reducer->arena, job, false);
     reducer->open_keys = ARENA_NEW(&reducer->arena, Vector, job->group_keys);
     return &reducer->stage;

@@ -171,7 +171,7 @@ Stage *top_combiner_new(const Job *job, TaskContext *task, Stage *next)
     uint64_t most =
         job->group_keys ? MOST_KEPT_FOR_GROUPS : MIN(task->memory, 4 * MIB) / (MOST_WORDS * sizeof(uint64_t));
     TopCombiner *top = MEMORY_NEW(TopCombiner, 1);
-    *top = (TopCombiner){ .stage = { keep_top, NULL, free_top, next },
+    *top = (TopCombiner){ .stage = { .push = keep_top, .free = free_top, .next = next },
                           .job = job,
                           .task = task,
                           .words = words,

@@ -93,10 +93,10 @@ static ALWAYS_INLINE uint32_t *seek(const JoinTable *table, uint64_t hash, bool 
     }
 }
 
-static inline void prefetch_home(const JoinTable *table, uint64_t hash)
+static ALWAYS_INLINE void prefetch_home(const JoinTable *table, uint64_t hash)
 {
     const JoinShard *shard = shard_of(table, hash);
-    __builtin_prefetch(&shard->slots[home_of(shard, hash)]);
+    prefetch(&shard->slots[home_of(shard, hash)]);
 }
 
 SIMD_KERNEL(void, distances,
@@ -302,7 +302,7 @@ static bool insert_rows(Indexing *indexing, uint32_t base, const uint32_t *rows,
     bool is_direct = table->is_direct, repeats = false;
     for (uint32_t i = 0; i < count; i++) {
         if (is_direct)
-            __builtin_prefetch(&table->slots[indexing->slot_of_row[base + rows[i]]]);
+            prefetch(&table->slots[indexing->slot_of_row[base + rows[i]]]);
         else
             prefetch_home(table, indexing->hashes[base + rows[i]]);
     }

@@ -10,7 +10,7 @@
  * building needs no lock, and the chains are the same on any number of threads. */
 #pragma once
 
-#include "runtime/join.h"
+#include "runtime/join/ranges.h"
 
 #define JOIN_MOST_ROWS (UINT32_C(1) << 30)
 #define JOIN_MOST_SHARDS 32
@@ -25,7 +25,8 @@ struct JoinTable {
     const Join *join;
     Batch rows; /* Its count leaves out row 0. */
     uint32_t *next;
-    bool has_chains; /* Some key has several rows, and the join cares. */
+    bool has_chains;          /* Some key has several rows, and the join cares. */
+    const RangeIndex *ranges; /* May be NULL. */
 
     bool is_direct;
     uint64_t least, range; /* After `range` direct slots come one for NULL, and one that stays empty. */

@@ -92,10 +92,12 @@ JoinTable *join_table_load(const Join *join, Lot lot, uint32_t threads, Error *e
         if (!ok)
             *err = loading.errors[i];
     }
-    if (ok && join_table_index(table, err))
-        return table;
-    join_table_free(table);
-    return NULL;
+    if (!ok || !join_table_index(table, err)) {
+        join_table_free(table);
+        return NULL;
+    }
+    table->ranges = range_index_new(table);
+    return table;
 }
 
 uint64_t join_count_rows(const Block *blocks, size_t count)

@@ -87,9 +87,25 @@ static bool filter_candidates(Probe *probe, Error *err)
     return true;
 }
 
+static uint32_t take_in_range(Probe *probe, uint32_t row, uint32_t count, uint32_t limit)
+{
+    Pairs *pairs = &probe->candidates;
+    RangeIndex index = *probe->table->ranges;
+    uint32_t place = probe->cursors[row], end = probe->search.ends[row];
+    int64_t most = probe->search.limits[row];
+    for (; place && count < limit; count++, place = range_index_seek(&index, place + 1, end, most)) {
+        pairs->left[count] = row;
+        pairs->right[count] = index.rows[place];
+    }
+    probe->cursors[row] = place;
+    return count;
+}
+
 /* Adds the row's next candidates, up to a total of `limit`. Returns the new total. */
 static inline uint32_t take_candidates(Probe *probe, uint32_t row, uint32_t count, uint32_t limit)
 {
+    if (probe->table->ranges)
+        return take_in_range(probe, row, count, limit);
     Pairs *pairs = &probe->candidates;
     const uint32_t *next = probe->table->next;
     uint32_t cursor = probe->cursors[row];
@@ -126,11 +142,11 @@ static bool search_for_any_match(Probe *probe, Error *err)
 }
 
 /* Returns whether some row has now matched twice. */
-static bool mark_found(Probe *probe)
+static bool mark_found(uint8_t *restrict matched, const uint32_t *restrict cursors, uint32_t count)
 {
-    uint8_t *restrict matched = probe->matched, again = 0;
-    for (uint32_t row = 0, count = probe->left->count; row < count; row++) {
-        uint8_t found = probe->cursors[row] != 0;
+    uint8_t again = 0;
+    for (uint32_t row = 0; row < count; row++) {
+        uint8_t found = cursors[row] != 0;
         again |= matched[row] & found;
         matched[row] |= found;
     }
@@ -156,7 +172,7 @@ static void select_rows(Probe *probe, const uint8_t *flags)
 static bool join_by_existence(Probe *probe, Error *err)
 {
     if (!probe->residual)
-        mark_found(probe);
+        mark_found(probe->matched, probe->cursors, probe->left->count);
     else if (!search_for_any_match(probe, err))
         return false;
     if (!probe->is_last_lot)
@@ -185,7 +201,7 @@ static void mark_right(Probe *probe, const Pairs *pairs)
 /* The usual case: no row has more than one candidate, and a candidate is a match. */
 static bool join_unique(Probe *probe, Error *err)
 {
-    if (mark_found(probe) && probe->join->kind == JOIN_SINGLE)
+    if (mark_found(probe->matched, probe->cursors, probe->left->count) && probe->join->kind == JOIN_SINGLE)
         return refuse_second_match(probe, err);
     uint8_t flags[BATCH_ROWS + MEMORY_SLACK], pads = keeps_left(probe->join) && probe->is_last_lot;
     for (uint32_t row = 0, count = probe->left->count; row < count; row++)
@@ -245,14 +261,22 @@ static bool join_many(Probe *probe, Error *err)
     return settle_rows(probe, count, err) && emit_pairs(probe, &probe->ready, err);
 }
 
-bool probe_batch(Probe *probe, const Batch *left, Error *err)
+/* Each cursor is the first row of the table with its row's keys. */
+static bool join_found(Probe *probe, const Batch *left, Error *err)
 {
     probe->left = left;
     probe->ready.count = 0;
-    join_table_find(probe->table, left, probe->cursors);
+    if (probe->table->ranges)
+        range_search_start(probe->table, left, probe->cursors, &probe->search);
     if (join_tests_existence(probe->join))
         return join_by_existence(probe, err);
     return probe->residual || probe->table->has_chains ? join_many(probe, err) : join_unique(probe, err);
+}
+
+bool probe_batch(Probe *probe, const Batch *left, Error *err)
+{
+    join_table_find(probe->table, left, probe->cursors);
+    return join_found(probe, left, err);
 }
 
 bool probe_emit_unmatched(Probe *probe, Error *err)
@@ -271,12 +295,53 @@ static bool push_left(Stage *stage, const Batch *batch, Error *err)
     return probe_batch(probe, batch, err);
 }
 
+static bool is_left_key(const Join *join, uint32_t column)
+{
+    for (uint32_t i = 0; i < join->keys.count; i++)
+        if (join->keys.items[i].left == column)
+            return true;
+    return false;
+}
+
+/* Fetches the keys, and the other columns only for the rows whose keys are in the table. */
+static bool push_left_lazily(Stage *stage, const LazyBatch *lazy, Error *err)
+{
+    Probe *probe = (Probe *)stage;
+    Arena *arena = &probe->fetched;
+    arena_reset(arena);
+    Batch left = batch_new(arena, probe->join->left.count, lazy->count);
+    for (uint32_t i = 0; i < left.width; i++)
+        if (is_left_key(probe->join, i) &&
+            !lazy->fetch(lazy->owner, i, NULL, left.count, arena, &left.columns[i], err))
+            return false;
+    join_table_find(probe->table, &left, probe->cursors);
+    memset(probe->matched, 0, left.count);
+    mark_found(probe->matched, probe->cursors, left.count);
+    uint32_t *rows = NULL;
+    if (memchr(probe->matched, 0, left.count)) {
+        rows = ARENA_RAW(arena, uint32_t, left.count + MEMORY_SLACK);
+        left.count = rows_where(probe->matched, left.count, rows);
+        for (uint32_t i = 0; i < left.count; i++)
+            probe->cursors[i] = probe->cursors[rows[i]];
+    }
+    for (uint32_t i = 0; i < left.width && left.count; i++) {
+        if (rows && left.columns[i].values)
+            left.columns[i] = vector_gather(arena, &left.columns[i], rows, left.count);
+        if (!left.columns[i].values &&
+            !lazy->fetch(lazy->owner, i, rows, left.count, arena, &left.columns[i], err))
+            return false;
+    }
+    memset(probe->matched, 0, left.count);
+    return !left.count || join_found(probe, &left, err);
+}
+
 static void free_probe(Stage *stage)
 {
     Probe *probe = (Probe *)stage;
     evaluator_free(probe->residual);
     memory_free(probe->residual_reads);
     arena_free(&probe->scratch);
+    arena_free(&probe->fetched);
     memory_free(probe);
 }
 
@@ -311,5 +376,8 @@ Probe *probe_new(const Join *join, const JoinTable *table, Stage *next)
 Stage *probe_stage_new(const Join *join, const JoinTable *table, Stage *next)
 {
     assert(!join_keeps_right(join));
-    return &probe_new(join, table, next)->stage;
+    Stage *stage = &probe_new(join, table, next)->stage;
+    if (join->kind == JOIN_INNER || join->kind == JOIN_SEMI)
+        stage->push_lazy = push_left_lazily;
+    return stage;
 }

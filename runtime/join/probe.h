@@ -24,9 +24,10 @@ typedef struct Probe {
 
     Evaluator *residual;
     uint8_t *residual_reads; /* For each column of both sides. */
-    Arena scratch;
+    Arena scratch, fetched;
     const Batch *left;
     uint32_t cursors[BATCH_ROWS]; /* For each row of the batch, its next candidate. */
+    RangeSearch search;           /* If the table has ranges. The cursors are then places in those. */
     uint32_t settled;             /* The rows before it are in `ready`, or gone. */
     Pairs candidates, ready;
 } Probe;

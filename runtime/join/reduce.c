@@ -31,7 +31,7 @@ static bool push_left(Stage *stage, const Batch *batch, Error *err)
 
 /* The part of the right side that is in no lot yet. */
 typedef struct Remainder {
-    const Schema *schema;
+    const Join *join;
     const Block *block, *end;
     uint32_t skip;
     Arena scratch;
@@ -51,7 +51,9 @@ static uint64_t long_bytes_of_row(const Batch *batch, uint32_t row)
 /* Takes as many rows as fit in `room`, but at least one. */
 static bool take_lot(Remainder *rest, uint64_t room, Lot *lot, Error *err)
 {
-    uint64_t row_size = decoded_size(rest->schema, 1, 0) + rest->schema->count + JOIN_INDEX_BYTES_PER_ROW;
+    const Schema *schema = &rest->join->right;
+    uint64_t row_size = decoded_size(schema, 1, 0) + schema->count + JOIN_INDEX_BYTES_PER_ROW +
+                        (rest->join->bounds.count ? JOIN_RANGE_BYTES_PER_ROW : 0);
     room = MIN(room, JOIN_MOST_ROWS * row_size);
     *lot = (Lot){ rest->block, rest->skip, 0 };
     for (; rest->block < rest->end; rest->block++, rest->skip = 0) {
@@ -64,7 +66,7 @@ static bool take_lot(Remainder *rest, uint64_t room, Lot *lot, Error *err)
         }
         Batch batch = { 0 };
         arena_reset(&rest->scratch);
-        if (block->long_bytes && !block_read(block, rest->schema, &rest->scratch, &batch, err))
+        if (block->long_bytes && !block_read(block, schema, &rest->scratch, &batch, err))
             return false;
         for (; rest->skip < block->rows; rest->skip++, lot->rows++) {
             size = row_size + long_bytes_of_row(&batch, rest->skip);
@@ -101,9 +103,7 @@ bool join_reduce(const Join *join, const Block *left, size_t left_count, const B
     if ((!left_count && !join_keeps_right(join)) || (!right_count && !tracks_left))
         return true;
     LeftStream stream = { .stage.push = push_left, .probe = probe_new(join, NULL, next) };
-    Remainder rest = { .schema = &join->right,
-                       .block = right,
-                       .end = right_count ? right + right_count : right };
+    Remainder rest = { .join = join, .block = right, .end = right_count ? right + right_count : right };
     Table scratch = { 0 };
     bool ok;
     do {

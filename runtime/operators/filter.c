@@ -13,6 +13,8 @@ typedef struct Filter {
     Condition *conditions; /* And one more, without an evaluator, that fetches what is left to yield. */
     uint32_t *last_use;    /* For each column, 1 + the last condition that needs it; 0 if none does. */
     Batch alive;
+    const LazyBatch *input;
+    const uint32_t *rows; /* Those of the input that are alive; NULL for all. */
     Arena arena, scratch;
 } Filter;
 
@@ -54,18 +56,42 @@ static bool yield(Filter *filter, Error *err)
     return stage_emit(&filter->stage, &result, err);
 }
 
-bool filter_push_lazy(Stage *stage, const LazyBatch *batch, Error *err)
+static bool fetch_yielded(void *owner, uint32_t column, const uint32_t *rows, uint32_t count, Arena *scratch,
+                          Vector *vector, Error *err)
+{
+    const Filter *filter = owner;
+    column = filter->op->kept.items[column];
+    const Vector *tested = &filter->alive.columns[column];
+    if (tested->values) {
+        *vector = rows ? vector_gather(scratch, tested, rows, count) : *tested;
+        return true;
+    }
+    if (rows && filter->rows) {
+        uint32_t *of_input = ARENA_RAW(scratch, uint32_t, count);
+        for (uint32_t i = 0; i < count; i++)
+            of_input[i] = filter->rows[rows[i]];
+        rows = of_input;
+    }
+    return filter->input->fetch(filter->input->owner, column, rows ? rows : filter->rows, count, scratch,
+                                vector, err);
+}
+
+static bool push_lazy(Stage *stage, const LazyBatch *batch, Error *err)
 {
     Filter *filter = (Filter *)stage;
     Batch *alive = &filter->alive;
-    const uint32_t *rows = NULL;
+    filter->input = batch;
+    filter->rows = NULL;
     alive->count = batch->count;
     arena_reset(&filter->scratch);
     for (uint32_t at = 0; alive->count; at++) {
         const Condition *condition = &filter->conditions[at];
+        if (!condition->evaluator && stage->next->push_lazy)
+            return stage->next->push_lazy(stage->next, &(LazyBatch){ alive->count, filter, fetch_yielded },
+                                          err);
         for (uint32_t i = 0; i < condition->fetches.count; i++) {
             uint32_t column = condition->fetches.items[i];
-            if (!batch->fetch(batch->owner, column, rows, alive->count, &filter->scratch,
+            if (!batch->fetch(batch->owner, column, filter->rows, alive->count, &filter->scratch,
                               &alive->columns[column], err))
                 return false;
         }
@@ -77,9 +103,9 @@ bool filter_push_lazy(Stage *stage, const LazyBatch *batch, Error *err)
         if (count == alive->count)
             continue;
         keep_rows(filter, at, kept, count);
-        for (uint32_t i = 0; rows && i < count; i++)
-            kept[i] = rows[kept[i]];
-        rows = kept;
+        for (uint32_t i = 0; filter->rows && i < count; i++)
+            kept[i] = filter->rows[kept[i]];
+        filter->rows = kept;
     }
     return true;
 }
@@ -95,7 +121,7 @@ static bool fetch_from_batch(void *owner, uint32_t column, const uint32_t *rows,
 
 static bool push(Stage *stage, const Batch *batch, Error *err)
 {
-    return filter_push_lazy(stage, &(LazyBatch){ batch->count, (void *)batch, fetch_from_batch }, err);
+    return push_lazy(stage, &(LazyBatch){ batch->count, (void *)batch, fetch_from_batch }, err);
 }
 
 static void free_filter(Stage *stage)
@@ -111,7 +137,8 @@ static void free_filter(Stage *stage)
 Stage *filter_stage_new(const Operator *op, uint32_t width, Stage *next)
 {
     Filter *filter = MEMORY_NEW(Filter, 1);
-    *filter = (Filter){ .stage = { push, NULL, free_filter, next }, .op = op };
+    *filter = (Filter){ .stage = { .push = push, .push_lazy = push_lazy, .free = free_filter, .next = next },
+                        .op = op };
     filter->conditions = ARENA_NEW(&filter->arena, Condition, op->exprs.count + 1);
     filter->last_use = ARENA_NEW(&filter->arena, uint32_t, width);
     filter->alive = batch_new(&filter->arena, width, 0);

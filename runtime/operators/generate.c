@@ -120,7 +120,7 @@ static void free_generate(Stage *stage)
 Stage *generate_stage_new(const Operator *op, Stage *next)
 {
     Generate *generate = MEMORY_NEW(Generate, 1);
-    *generate = (Generate){ .stage = { generate_rows, NULL, free_generate, next },
+    *generate = (Generate){ .stage = { .push = generate_rows, .free = free_generate, .next = next },
                             .op = op,
                             .evaluator = evaluator_new(op->exprs.items, op->exprs.count) };
     return &generate->stage;

@@ -36,7 +36,7 @@ static void free_project(Stage *stage)
 Stage *project_stage_new(const Operator *op, Stage *next)
 {
     Project *project = MEMORY_NEW(Project, 1);
-    *project = (Project){ .stage = { project_rows, NULL, free_project, next },
+    *project = (Project){ .stage = { .push = project_rows, .free = free_project, .next = next },
                           .op = op,
                           .evaluator = evaluator_new(op->exprs.items, op->exprs.count) };
     return &project->stage;

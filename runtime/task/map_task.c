@@ -1,7 +1,6 @@
 #include "runtime/task/map_task.h"
 
 #include "runtime/combiner.h"
-#include "runtime/operators/filter.h"
 #include "runtime/store/table.h"
 #include "runtime/task/pipeline.h"
 
@@ -11,7 +10,7 @@ struct Mapper {
     const MapInput *input;
     TaskContext *task;
     Stage *first, *combiner, *output; /* Without a combiner, the last two are the same. */
-    Stage *lazy_filter;               /* The first stage, if it can choose which fields to parse. */
+    Stage *lazy;                      /* The first stage, if it can choose which fields to parse. */
     SplitReader *reader;
     Table table;
     Arena scratch;
@@ -36,7 +35,7 @@ Mapper *mapper_new(const MapInput *input, TaskContext *task, Stage *output)
     mapper->first = counting_stage_new(&task->counters.map_input_rows, first);
     if (input->scan) {
         mapper->reader = reader_new(input->scan);
-        mapper->lazy_filter = pipeline->count && pipeline->items[0].kind == OP_FILTER ? first : NULL;
+        mapper->lazy = first->push_lazy ? first : NULL;
     }
     mapper->table.columns = input->input->columns.items;
     return mapper;
@@ -50,9 +49,9 @@ static bool fetch_field(void *reader, uint32_t column, const uint32_t *rows, uin
 
 static bool push_records(Mapper *mapper, uint32_t count, Error *err)
 {
-    if (mapper->lazy_filter) {
+    if (mapper->lazy) {
         mapper->task->counters.map_input_rows += count;
-        return filter_push_lazy(mapper->lazy_filter, &(LazyBatch){ count, mapper->reader, fetch_field }, err);
+        return mapper->lazy->push_lazy(mapper->lazy, &(LazyBatch){ count, mapper->reader, fetch_field }, err);
     }
     arena_reset(&mapper->scratch);
     Batch batch = batch_new(&mapper->scratch, mapper->input->input->schema.count, count);

@@ -68,7 +68,7 @@ static void free_counting(Stage *stage)
 Stage *counting_stage_new(uint64_t *count, Stage *next)
 {
     Counting *counting = MEMORY_NEW(Counting, 1);
-    *counting = (Counting){ { count_rows, NULL, free_counting, next }, count };
+    *counting = (Counting){ { .push = count_rows, .free = free_counting, .next = next }, count };
     return &counting->stage;
 }
 

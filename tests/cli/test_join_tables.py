@@ -98,3 +98,26 @@ class JoinTest(MrsqlTest):
                                for b in (range(a, 140000, 50000) if a < 50000 else [""]))
             for threads in (1, 5):
                 self.assertTrue(self.query(sql, "-j", threads) == expected)
+
+    def test_ranges_find_what_trying_every_pair_finds(self):
+        # Within coalesce a condition gives the table no bound.
+        spellings = ("{}", "{} * 0.5e0", "'prefix' || lpad(CAST({} + 9 AS TEXT), 3, '0')", "DATE '2020-01-01' + {}",
+                     "CAST({} AS HUGEINT) * 100000000000000000")
+        conditions = ("l.x BETWEEN r.x AND r.y", "r.x > l.x AND r.x < l.y AND l.k = r.k", "l.y < r.x AND l.id < 9",
+                      "l.id < r.id AND l.x < r.y AND l.y >= r.x", "l.x >= r.x AND (r.y IS NULL OR l.x < r.y)",
+                      "(l.x < r.y OR r.y IS NULL) AND l.k IS NOT DISTINCT FROM r.k AND r.x <= l.x")
+        rng = random.Random(1)
+        for spelling in spellings:
+            script = ""
+            for name, count in (("l", 70), ("r", 250)):
+                starts = [rng.randint(-9, 200) for _ in range(count)]
+                rows = [(i, i % 2, x, x + rng.choice((-1, 0, 3, 9, 150))) for i, x in enumerate(starts)]
+                values = ", ".join(str((row[0], *(v if rng.random() < 0.9 else None for v in row[1:]))) for row in rows)
+                script += (f"CREATE TABLE {name} AS SELECT id, k, {spelling.format('a')} AS x, {spelling.format('b')} "
+                           f"AS y FROM (VALUES {values.replace('None', 'NULL')}) v(id, k, a, b);")
+            script += "".join(f"SELECT {'l.id' if kind in ('SEMI', 'ANTI') else 'l.id, r.id'} FROM l {kind} JOIN r "
+                              f"ON {{0}}({condition}{{1}}) ORDER BY ALL;"
+                              for condition in conditions for kind in ("INNER", "LEFT", "FULL", "SEMI", "ANTI"))
+            expected = self.query(script.format("coalesce", ", false"))
+            for options in ([], ["--memory", "1K"]):
+                self.assertTrue(self.query(script.format("", ""), *options) == expected, f"{spelling} {options}")

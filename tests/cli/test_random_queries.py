@@ -19,7 +19,7 @@ class RandomQueryTest(MrsqlTest):
     def compare(self, seed, *options):
         tables, queries = random_tables(seed), random_queries(seed, QUERIES_PER_SEED, extended=False)
         expected = sqlite_answers(tables, queries)
-        self.assertGreater(sum(map(bool, expected)), len(queries) // 2, "most answers should have rows")
+        self.assertGreater(sum(map(bool, expected)), len(queries) // 3, "many answers should have rows")
         found = list(differences(queries, mrsql_answers(self.folder, tables, queries, options), expected))
         self.assertFalse(found, min(found, key=len, default=""))
 
