@@ -11,6 +11,16 @@ static inline bool is_digit(char c)
     return (unsigned char)(c - '0') < 10;
 }
 
+static inline bool is_letter(char c) /* Of ASCII. */
+{
+    return (unsigned char)((c | 0x20) - 'a') < 26;
+}
+
+static inline bool is_alphanumeric(char c)
+{
+    return is_digit(c) || is_letter(c);
+}
+
 /* Splits each 16-bit lane, which is below 100, into its two digits. */
 static inline uint64_t digits_of_pairs(uint64_t pairs)
 {

@@ -17,7 +17,7 @@ bool error_set(Error *err, ErrorKind kind, Span span, const char *format, ...)
     memcpy(err->message, message, strlen(message) + 1);
     err->kind = kind;
     err->span = span;
-    err->hint[0] = '\0';
+    err->hint[0] = err->unconverted[0] = '\0';
     return false;
 }
 

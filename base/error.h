@@ -34,6 +34,7 @@ typedef struct Error {
     Span span;
     char message[1024];
     char hint[512];
+    char unconverted[128]; /* The text that a cast refused, if that is the fault; else empty. */
 } Error;
 
 /* These return false, so that a function can end with `return error_set(...)`. */

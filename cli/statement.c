@@ -180,6 +180,8 @@ bool statement_run(const AstStatement *statement, Catalog *catalog, Options *opt
         done = attempt(&execution, statement, err);
     while (!done && !execution.rows_were_shown &&
            (err->kind == ERR_RESTART || catalog_revise_types(catalog, err)));
+    if (!done)
+        catalog_explain_failure(catalog, err);
     catalog_end_statement(catalog);
     arena_free(&execution.arena);
 

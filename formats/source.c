@@ -285,7 +285,10 @@ static bool open_source(Source *source, const Settings *settings, Error *err)
     bool ok = detect(source, &head, &scratch, err);
     head_close(&head);
     arena_free(&scratch);
-    return ok && settle_types(source, err);
+    if (!ok || !settle_types(source, err))
+        return false;
+    note_padded_columns(source);
+    return true;
 }
 
 Source *source_open(const SourceRequest *request, const Settings *settings, Error *err)

@@ -60,16 +60,23 @@ typedef struct Spelling {
 
 typedef enum ColumnOrigin { COLUMN_FIELD, COLUMN_FOLDER, COLUMN_FILENAME, COLUMN_LINE_NUMBER } ColumnOrigin;
 
+/* Why the order of a TEXT column is probably not what a query wants. */
+typedef enum Doubt {
+    DOUBT_NONE,
+    DOUBT_STRAYS, /* It holds numbers, but not only plain ones. */
+    DOUBT_NUMBER, /* Its numbers read in two ways, as 1.234 does; converting them would guess. */
+    DOUBT_DATE,   /* Likewise its dates. */
+} Doubt;
+
 typedef struct SourceColumn {
     const char *name;
     Type type;
     ColumnOrigin origin; /* Fields come first, then folders; the last two kinds are hidden from `*`. */
     Spelling spelling;
-    const char *remark;    /* For DESCRIBE: why it is text, or how it is spelled. May be NULL. */
-    const char *stray;     /* If it is text only because of a few values among numbers, one of those. */
-    bool ambiguous_date;   /* It is text because day and month cannot be told apart. */
-    bool ambiguous_number; /* Likewise a decimal comma and a grouping one; `stray` is such a value. */
-    double distinct;       /* An estimate of its distinct values, from the sample. */
+    const char *remark; /* For DESCRIBE: why it is text, or how it is spelled. May be NULL. */
+    Doubt doubt;
+    const char *problem, *remedy; /* Of a doubt: what follows the column's name in an error, and the hint. */
+    double distinct;              /* An estimate of its distinct values, from the sample. */
 } SourceColumn;
 
 /* How records and fields are told apart. */
@@ -114,6 +121,9 @@ bool source_can_restart(const Source *source);
 /* Reads on past the sample, to the end, and widens the columns that the statement names. For a statement that
  * failed, perhaps over a type that was only a guess: if *changed, bind it again. */
 MUST_CHECK bool source_verify_types(Source *source, bool *changed, Error *err);
+/* For a query that could not convert err->unconverted: if err->span names one of this source's columns, adds
+ * the value's file and line and a remedy, and returns true. */
+bool source_explain_conversion(const Source *source, Error *err);
 /* For a task in another process. With the same request and settings, the copy has the same files and types.
  * It does no I/O until it is scanned, and is never widened. */
 void source_save(const Source *source, Buffer *out);

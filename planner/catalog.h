@@ -44,6 +44,8 @@ MUST_CHECK bool catalog_bind(Catalog *catalog, const AstStatement *statement, Ar
 /* A statement may fail over a type that a sample suggested, as `ref = 'K77'` does where the first million
  * refs are numbers. This reads on, and is true if a type changed: bind the statement again. */
 bool catalog_revise_types(Catalog *catalog, const Error *err);
+/* If a file's text would not convert, adds its file and line to the error. */
+void catalog_explain_failure(const Catalog *catalog, Error *err);
 /* Completes ACTION_STORE, taking `rows`: all of the table's, which is `append_to` itself if there was one. */
 void catalog_store(Catalog *catalog, const Action *action, Dataset *rows, uint64_t row_count);
 /* Closes the files that the statement opened, and remembers their columns for catalog_names(). */

@@ -19,8 +19,25 @@ uint32_t name_set_find(const NameSet *set, const char *name)
     return slot ? slot - 1 : NAME_ABSENT;
 }
 
+/* Names that were pasted from a page bring spaces that cannot be seen. */
+static Word trim_name(Word name)
+{
+    static const char *const spaces[] = { " ", "\t", "\r", "\n", "\u00A0", "\u200B", "\u3000", "\uFEFF" };
+    for (size_t before = 0; name.length != before;) {
+        before = name.length;
+        if (!before || (is_alphanumeric(*name.text) && is_alphanumeric(name.text[before - 1])))
+            break;
+        for (size_t i = 0; i < COUNT_OF(spaces); i++) {
+            word_take(&name, spaces[i]);
+            word_take_ending(&name, spaces[i]);
+        }
+    }
+    return name;
+}
+
 uint32_t name_set_find_word(const NameSet *set, Word word)
 {
+    word = trim_name(word);
     char name[LONGEST_SOUGHT + 1];
     if (!set->slot_count || !word.length || word.length > LONGEST_SOUGHT)
         return NAME_ABSENT;
@@ -108,7 +125,7 @@ void add_header_names(NameSet *set, const Layout *layout, const Row *row, uint32
 {
     for (uint32_t i = 0; i < count; i++) {
         Text text = field_text(layout, &row->fields[i], arena);
-        Word word = word_trim((Word){ text_data(&text), text_length(&text) });
+        Word word = trim_name((Word){ text_data(&text), text_length(&text) });
         if (i == 0 && name_set_find_word(used, without_comment_sign(word)) != NAME_ABSENT)
             word = without_comment_sign(word);
         name_set_add_unique(set,

@@ -4,12 +4,13 @@
  * block. With no candidate, a line is one field. Among candidates, the first difference decides:
  *
  *     1. it yields more of the names that the query uses;
- *     2. more rows have its usual width;
- *     3. that width is the number of names that the query supplies;
- *     4. it is a control character, which values seldom hold;
- *     5. more of its fields are numbers, dates or quoted;
- *     6. it is rarer in values: `;`, then `|`, then `,`. */
-#include "formats/detect/detect.h"
+ *     2. it yields a header over numbers or dates;
+ *     3. more rows have its usual width, counting from such a header;
+ *     4. that width is the number of names that the query supplies;
+ *     5. it is a control character, which values seldom hold;
+ *     6. more of its fields are numbers, dates or quoted;
+ *     7. it is rarer in values: `;`, then `|`, then `,`. */
+#include "formats/detect/header.h"
 
 #define TRIAL_ROWS 128
 #define TYPED_TRIAL_FIELDS 256
@@ -19,7 +20,7 @@ typedef struct Trial {
     Layout layout;
     Rows rows;
     uint32_t width;
-    uint32_t filled_rows, usual_rows, names;
+    uint32_t names;
     bool splits_first_row, rules_block;
 } Trial;
 
@@ -138,7 +139,10 @@ static bool spaces_follow_delimiters(const Layout *layout, Excerpt head, uint32_
     for (uint32_t count = MIN(limit, 8);; count = limit) {
         Rows rows = rows_split_top(&spaced, head, count, arena);
         uint32_t width = rows_usual_width(rows, arena), spaces = 0;
-        for (const Row *row = rows.items; row && row < rows.items + rows.count; row++) {
+        /* A header that was typed by hand may lack them. */
+        uint32_t first = width > 2 && rows.count > 2 && !memchr(head.text, ' ', rows.items[0].size);
+        for (uint32_t at = first; at < rows.count; at++) {
+            const Row *row = &rows.items[at];
             for (uint32_t i = 1; row->count == width && !row_is_comment(row) && i < width; i++) {
                 const Field *field = &row->fields[i];
                 bool follows_space = field->text[-1 - field->quoted] == ' ';
@@ -185,16 +189,14 @@ static Trial run_trial(const Clues *clues, const char *delimiter, Excerpt head, 
     Trial trial = { .layout = layout_for(clues, delimiter, head, TRIAL_ROWS, arena) };
     trial.rows = rows_split_top(&trial.layout, head, TRIAL_ROWS, arena);
     trial.width = rows_usual_width(trial.rows, arena);
-    uint32_t block_rows = 0, block_usual = 0;
+    uint32_t filled_rows = 0, block_rows = 0, block_usual = 0;
     for (uint32_t i = 0; i < trial.rows.count; i++) {
         const Row *row = &trial.rows.items[i];
         bool is_usual = row->count == trial.width;
         if (row->count > 1 && i < NAMED_TRIAL_ROWS)
             trial.names = MAX(trial.names, name_set_count_in(&clues->used, row));
         if (row->filled && (is_usual || !row_is_comment(row))) {
-            trial.splits_first_row |= !trial.filled_rows && row->count > 1 && !row_is_comment(row);
-            trial.filled_rows++;
-            trial.usual_rows += is_usual && !row->is_broken;
+            trial.splits_first_row |= !filled_rows++ && row->count > 1 && !row_is_comment(row);
             block_rows++;
             block_usual += is_usual;
         }
@@ -224,31 +226,59 @@ static double typed_share(const Clues *clues, const Trial *trial)
     return (double)typed / MAX(1, fields);
 }
 
+/* The share of rows that have the usual width; 1 more if they lie below a clear header. */
+static double regularity(const Clues *clues, const Trial *trial)
+{
+    uint32_t first = 0, filled = 0, usual = 0;
+    bool has_header = find_header(clues, trial->rows, trial->width, &first) >= VERDICT_MISFIT &&
+                      trial->rows.items[first].count + 1 >= MAX(trial->width, 3);
+    for (uint32_t i = has_header ? first : 0; i < trial->rows.count; i++) {
+        const Row *row = &trial->rows.items[i];
+        if (row->filled && (row->count == trial->width || !row_is_comment(row))) {
+            filled++;
+            usual += row->count == trial->width && !row->is_broken;
+        }
+    }
+    double share = (double)usual / MAX(1, filled);
+    return share + (has_header && share > 0.5);
+}
+
 /* `best` has the earlier, rarer delimiter. */
 static bool is_better(const Clues *clues, const Trial *trial, const Trial *best)
 {
     if (trial->names != best->names)
         return trial->names > best->names;
-    uint32_t share = trial->usual_rows * best->filled_rows,
-             best_share = best->usual_rows * trial->filled_rows;
-    if (share != best_share)
-        return share > best_share;
+    double lead = regularity(clues, trial) - regularity(clues, best);
+    if (lead != 0)
+        return lead > 0;
     uint32_t supplied = clues->supplied.names.count;
     if ((trial->width == supplied) != (best->width == supplied))
         return trial->width == supplied;
     return *best->layout.delimiter >= ' ' && typed_share(clues, trial) > typed_share(clues, best);
 }
 
-/* As in "name\nSmith, John\nDoe, Jane": the query's name is the whole first line, and no delimiter yields
- * one. */
-static bool is_named_as_one_column(const Clues *clues, const Trial *best)
+/* Whether the first line is the name of a single column whose values hold the delimiter: 1,5 or Smith, John.
+ */
+static bool is_one_column(const Clues *clues, const Trial *best)
 {
-    for (uint32_t i = 0; i < best->rows.count; i++)
-        if (best->rows.items[i].filled)
-            return best->rows.items[i].count == 1 && !best->names &&
-                   (name_set_count_in(&clues->used, &best->rows.items[i]) ||
-                    name_set_count_in(&clues->supplied, &best->rows.items[i]));
-    return false;
+    const Row *first = best->rows.items, *end = first + best->rows.count;
+    while (first < end && !first->filled)
+        first++;
+    if (first == end || first->count > 1 || best->names)
+        return false;
+    if (name_set_count_in(&clues->used, first) || name_set_count_in(&clues->supplied, first))
+        return true;
+    Word name = row_word(first, 0);
+    bool are_values = true;
+    bool is_prose = best->layout.space_after_delimiter && first + 1 < end && first[1].filled;
+    for (const Row *row = first + 1; row < end; row++) {
+        are_values = are_values && word_kind(clues->request, word_trim(row_line(row))) != WORD_TEXT;
+        is_prose = is_prose && !count_typed_fields(clues->request, row);
+    }
+    bool wants_columns = clues->supplied.names.count > 1 || clues->header == CHOICE_NO ||
+                         name_set_find(&clues->used, "c2") != NAME_ABSENT;
+    return (are_values || is_prose) && !wants_columns && !row_is_comment(first) &&
+           !memchr(name.text, ' ', name.length) && !count_typed_fields(clues->request, first);
 }
 
 static const char *choose_delimiter(const Clues *clues, Excerpt head, Arena *arena)
@@ -265,7 +295,7 @@ static const char *choose_delimiter(const Clues *clues, Excerpt head, Arena *are
             (!best.width || is_better(clues, &trial, &best)))
             best = trial;
     }
-    return is_named_as_one_column(clues, &best) ? NULL : best.layout.delimiter;
+    return best.width && is_one_column(clues, &best) ? NULL : best.layout.delimiter;
 }
 
 Layout detect_delimiter(const Clues *clues, const char *stated, Excerpt head, Arena *arena)

@@ -1,10 +1,12 @@
 /* formats/detect/detect.h: finds the table in a file's text.
  *
  *     delimiter.c  which delimiter and quoting give the most regular rows
- *     header.c     what lies above the table, and whether its first row holds names
- *     table.c      the two together: where the rows start and how wide they are
+ *     header.c     whether a row holds names
+ *     preamble.c   which row to ask that of
+ *     table.c      those together: where the rows start and how wide they are
  *     footer.c     where they end
  *     types.c      what each column holds
+ *     notes.c      what the user is told of all this
  *
  * These are pure functions of the text and the request, and are safe on any thread. */
 #pragma once
@@ -27,9 +29,10 @@ typedef struct Clues {
 /* In rising order of certainty that a row is the header. */
 typedef enum Verdict {
     VERDICT_DATA,
-    VERDICT_GUESSED,  /* Nothing tells. */
-    VERDICT_CONTRAST, /* It is unlike the rows below. */
-    VERDICT_NAMED,    /* The query knows its words. */
+    VERDICT_GUESSED,    /* Nothing tells. */
+    VERDICT_UNREPEATED, /* The values below it come again, and its own do not. */
+    VERDICT_MISFIT,     /* It does not fit the types below it. */
+    VERDICT_NAMED,      /* The query knows its words. */
 } Verdict;
 
 typedef struct Table {
@@ -40,6 +43,7 @@ typedef struct Table {
     NameSet names;       /* One for each field, with or without a header. */
     Rows preamble, body; /* What was skipped above the header; the first rows below it. */
     Row header;
+    bool is_underlined; /* A rule such as ---+--- follows the header. */
 } Table;
 
 /* Finds the layout and header in the start of a file. A text with no row gives a field_count of 0. */
@@ -55,18 +59,13 @@ Layout detect_delimiter(const Clues *clues, const char *stated, Excerpt head, Ar
 bool quoting_is_refuted(const Layout *layout, Excerpt record, Arena *arena);
 void change_quoting(Layout *layout);
 
-/* Returns the verdict on the best row for a header, and that row's index. `width` is the table's. */
-Verdict detect_header(const Clues *clues, Rows rows, uint32_t width, uint32_t *index);
-/* Whether the first row holds words above all the typed columns, of which there are several. */
-bool misfits_rows_below(const Clues *clues, Rows rows, uint32_t width);
-/* Whether rows[index] is a header as R's write.table writes it, with no name for the row names. */
-bool lacks_row_name(Rows rows, uint32_t index);
-
 typedef struct Footer {
     size_t start;    /* The size of the text above it. */
-    bool wants_more; /* The lines that the user skips start before this tail. */
+    bool wants_more; /* The table's last row lies before this tail. */
     Word first_note; /* Empty if there are no footnotes. */
-    Word total;      /* The label of a last row that looks like a total, or empty. */
+    Word odd_row;    /* A last row that is kept but looks like a total or a footnote, or empty. */
+    bool is_total;
+    uint32_t odd_row_lines; /* From there to the end. */
 } Footer;
 
 /* `tail` is the end of a file. Unless `starts_row`, it may start anywhere. */

@@ -1,15 +1,19 @@
 /* formats/detect/footer.c: reads a file's last records backwards, to find footnotes and totals.
  *
- * Footnotes are all that follows a blank row, if none of it could be a row of the table. */
+ * Footnotes are all that follows a blank row or a rule, if none of it could be a row of the table. */
 #include "formats/detect/detect.h"
+#include "formats/scan/bytes.h"
 
-#define MOST_FOOTER_ROWS 128
+#define MOST_FOOTER_ROWS 256
+#define DOS_END_MARK '\x1A'
+#define LONGEST_FOOTER (128 * KIB)
 #define LONGEST_NOTE_LINES 64
 
 typedef struct Rewinder {
     const Layout *layout;
     const char *start, *end; /* What is left; a record ends at `end`. */
     bool starts_row;
+    bool ran_out; /* The next record up starts before `start`. */
     Arena *arena;
 } Rewinder;
 
@@ -60,10 +64,9 @@ static const char *start_of_record(const Rewinder *rewinder, const char *line)
 
 static bool previous_row(Rewinder *rewinder, Row *row)
 {
-    if (rewinder->end == rewinder->start)
-        return false;
     const char *start = start_of_record(rewinder, start_of_line(rewinder->start, rewinder->end));
-    if (!start || (start == rewinder->start && !rewinder->starts_row) ||
+    rewinder->ran_out = start == rewinder->start && !rewinder->starts_row;
+    if (!start || rewinder->ran_out ||
         !row_split(rewinder->layout, (Excerpt){ start, (size_t)(rewinder->end - start), true },
                    rewinder->arena, row))
         return false;
@@ -99,9 +102,11 @@ static bool is_labelled_note(const Row *row)
 
 static bool is_total_label(Word word)
 {
-    static const char *const labels[] = { "total",  "totals", "grand total", "sum",  "summe", "gesamt",
-                                          "totaal", "totale", "合计",        "总计", "合計",  "總計",
-                                          "합계",   "총계",   "итого",       "Итого" };
+    static const char *const labels[] = { "total",  "totals",      "grand total", "sum",    "summe",
+                                          "gesamt", "gesamtsumme", "insgesamt",   "totaal", "totale",
+                                          "totalt", "totaux",      "suma",        "razem",  "合计",
+                                          "总计",   "合計",        "總計",        "합계",   "총계",
+                                          "итого",  "Итого",       "Всего" };
     return starts_with_any(word, labels, COUNT_OF(labels), " :(");
 }
 
@@ -110,15 +115,20 @@ static bool is_surely_data(const Layout *layout, const Row *row)
     return row_is_full(layout, row) && row->filled > 1 && !is_labelled_note(row);
 }
 
-static bool has_value_where_table_has(const SourceRequest *request, const Row *row, const Row *last_data)
+/* It has a number or date where the table has one, or several anywhere. */
+static bool could_be_data(const SourceRequest *request, const Row *row, const Row *last_data)
 {
-    for (uint32_t i = 0; i < MIN(row->count, last_data->count); i++) {
+    uint32_t values = 0;
+    for (uint32_t i = 0; i < row->count; i++) {
         WordKind kind = word_kind(request, row_word(row, i));
         bool follows_prose_comma = i && row->fields[i].length && *row->fields[i].text == ' ';
-        if (kind_is_typed(kind) && !follows_prose_comma && kind == word_kind(request, row_word(last_data, i)))
+        if (!kind_is_typed(kind) || follows_prose_comma)
+            continue;
+        if (i < last_data->count && kind == word_kind(request, row_word(last_data, i)))
             return true;
+        values++;
     }
-    return false;
+    return values > 1 && row->count >= last_data->count;
 }
 
 static bool is_sentence(Word word)
@@ -139,7 +149,7 @@ static bool is_note(const SourceRequest *request, const Layout *layout, const Ro
         return false;
     if (!row->filled || is_labelled_note(row))
         return true;
-    if (has_value_where_table_has(request, row, last_data))
+    if (could_be_data(request, row, last_data))
         return false;
     if (!row_is_full(layout, row))
         return true;
@@ -152,7 +162,7 @@ static bool is_note(const SourceRequest *request, const Layout *layout, const Ro
 static Word first_note_below(const SourceRequest *request, const Layout *layout, const Row *rows,
                              uint32_t gap, const Row *last_data)
 {
-    Word first = { 0 };
+    Word first = rows[gap].is_rule ? row_line(&rows[gap]) : (Word){ 0 };
     for (uint32_t i = 0; !rows[gap].filled && i < gap; i++) {
         if (!is_note(request, layout, &rows[i], &rows[gap], last_data))
             return (Word){ 0 };
@@ -162,39 +172,49 @@ static Word first_note_below(const SourceRequest *request, const Layout *layout,
     return first;
 }
 
+/* `rows` run from the last one up to rows[last], which is surely data. */
+static void find_odd_row(const SourceRequest *request, const Layout *layout, const Row *rows, uint32_t last,
+                         const char *table_end, Footer *footer)
+{
+    const Row *row = rows;
+    while (row < rows + last && (!row->filled || row->text >= table_end))
+        row++;
+    footer->is_total = is_total_label(row_first_word(row));
+    if (!footer->is_total && !(is_labelled_note(row) && row_is_full(layout, row)))
+        return;
+    const char *end = rows->text + rows->size;
+    while (is_line_break(end[-1]))
+        end--;
+    footer->odd_row = row_line(row);
+    footer->odd_row_lines =
+        (uint32_t)(request->skip_footer + count_line_ends(row->text, (size_t)(end - row->text)) + 1);
+}
+
 Footer detect_footer(const SourceRequest *request, const Layout *layout, Excerpt tail, bool starts_row,
                      Arena *arena)
 {
-    Rewinder rewinder = { layout, tail.text, tail.text + tail.size, starts_row, arena };
+    Rewinder rewinder = { layout, tail.text, tail.text + tail.size, starts_row, .arena = arena };
+    bool is_table = !layout->blank_lines_are_rows && request->kind == SOURCE_DELIMITED;
+    rewinder.end -= is_table && tail.size && rewinder.end[-1] == DOS_END_MARK;
     Footer footer = { .wants_more = !skip_last_lines(&rewinder, request->skip_footer) };
     footer.start = (size_t)(rewinder.end - tail.text);
-    if (layout->blank_lines_are_rows || layout->field_count < 2 || !layout->delimiter)
+    if (!is_table || layout->field_count < 2 || footer.wants_more)
         return footer;
     Row rows[MOST_FOOTER_ROWS];
     uint32_t last = 0;
     for (;; last++) {
-        if (last == MOST_FOOTER_ROWS || !previous_row(&rewinder, &rows[last]))
+        if (last == MOST_FOOTER_ROWS || !previous_row(&rewinder, &rows[last])) {
+            footer.wants_more = rewinder.ran_out && tail.size < LONGEST_FOOTER;
             return footer;
+        }
         if (is_surely_data(layout, &rows[last]))
             break;
     }
-    const Row *last_data = &rows[last];
     for (uint32_t gap = last; gap-- > 0 && !footer.first_note.length;) {
-        footer.first_note = first_note_below(request, layout, rows, gap, last_data);
+        footer.first_note = first_note_below(request, layout, rows, gap, &rows[last]);
         if (footer.first_note.length)
             footer.start = (size_t)(rows[gap].text - tail.text);
     }
-    if (is_total_label(row_first_word(last_data)))
-        footer.total = row_first_word(last_data);
+    find_odd_row(request, layout, rows, last, tail.text + footer.start, &footer);
     return footer;
-}
-
-void note_footer(const Footer *footer, const char *path, Arena *arena)
-{
-    if (footer->first_note.length)
-        note("skipped the footnotes of '%s', from \"%s\" on", path, word_excerpt(arena, footer->first_note));
-    if (footer->total.length)
-        note("the last row of '%s', \"%s\", looks like a total and is kept; read_csv(..., skip_footer = 1) "
-             "drops it",
-             path, word_excerpt(arena, footer->total));
 }

@@ -1,39 +1,46 @@
-/* formats/detect/header.c: whether a row holds names, and which row to ask that of.
+/* formats/detect/header.c: whether a row holds names.
  *
  * Where the query supplies names, a row is data unless it spells them or misfits every typed column.
  * Otherwise the first of these decides:
  *
  *     1. it holds a name that the query uses: header;
- *     2. it holds a run of years, or more misfits than fits in the typed columns: header; any fit: data;
- *     3. the query says c1, c2, ..., or one of its values comes again in its column: data;
+ *     2. it numbers the columns, by years or from 0, or has more misfits than fits in the typed columns:
+ *        header; any fit: data;
+ *     3. the query says c1, c2, ...; a value comes again in its column, or every row starts with a digit:
+ * data;
  *     4. a column of few distinct values never repeats it: header;
- *     5. header, as a guess.
- *
- * Titles, `#` lines and blocks of details are passed over only if a header is found below them. */
+ *     5. header, as a guess. */
+#include "formats/detect/header.h"
+
 #include "base/convert.h"
-#include "formats/detect/detect.h"
+#include "formats/spelling/lookalike.h"
 
 #define TYPING_ROWS 20
-#define RECURRENCE_ROWS 200
-#define LONGEST_DETAILS 100
+#define COMPARED_ROWS 200
 
-/* A row on trial, over the rows below it. */
+/* A row on trial, over the first rows of a table. */
 typedef struct Candidate {
     const Clues *clues;
-    const Row *row, *end;
+    const Row *row, *body, *end;
     uint32_t width;
     uint32_t shift; /* 1 if the rows below start with a row name. */
 } Candidate;
 
-typedef struct Votes {
-    uint32_t fits, misfits;
-    uint32_t blanks; /* Over a typed column other than the first, which exports often leave unnamed. */
-} Votes;
-
-static bool is_table_row(const Candidate *candidate, const Row *row, uint32_t field)
+static Candidate candidate_over(const Clues *clues, const Row *row, Rows body, uint32_t width)
 {
-    return field + candidate->shift < row->count && row->filled > (candidate->width > 1) &&
-           (row->count == candidate->width || row->count == candidate->row->count);
+    return (Candidate){ clues, row, body.items, body.items + MIN(body.count, COMPARED_ROWS), width, 0 };
+}
+
+/* What `row` holds below the candidate's field. Empty if it is no row of the table, as a title is not. */
+static Word word_below(const Candidate *candidate, const Row *row, uint32_t field)
+{
+    field += candidate->shift;
+    if (field >= row->count || (row->count != candidate->width && row->count != candidate->row->count))
+        return (Word){ "", 0 };
+    Word word = row_word(row, field);
+    bool is_title =
+        row->filled <= (candidate->width > 1) && !kind_is_typed(word_kind(candidate->clues->request, word));
+    return is_title ? (Word){ "", 0 } : word;
 }
 
 static WordKind declared_kind(const SourceRequest *request, uint32_t field)
@@ -53,11 +60,11 @@ static WordKind column_kind(const Candidate *candidate, uint32_t field)
     if (declared_kind(request, field) != WORD_NULL)
         return declared_kind(request, field);
     uint32_t counts[WORD_TEXT + 1] = { 0 }, values = 0;
-    const Row *end = candidate->row + MIN(candidate->end - candidate->row, RECURRENCE_ROWS);
-    for (const Row *row = candidate->row + 1; row < end && values < TYPING_ROWS; row++) {
-        if (!is_table_row(candidate, row, field))
+    for (const Row *row = candidate->body; row < candidate->end && values < TYPING_ROWS; row++) {
+        WordKind kind = word_kind(request, word_below(candidate, row, field));
+        /* Files that were joined with cat repeat their header. */
+        if (kind == WORD_TEXT && candidate->width > 1 && rows_are_equal(row, candidate->row))
             continue;
-        WordKind kind = word_kind(request, row_word(row, field + candidate->shift));
         counts[kind]++;
         values += kind != WORD_NULL;
     }
@@ -75,6 +82,8 @@ static Votes take_votes(const Candidate *candidate)
         WordKind below = column_kind(candidate, i);
         if (below == WORD_NULL)
             votes.fits += kind_is_typed(own);
+        else if (below != WORD_TEXT && is_placeholder(row_word(candidate->row, i)))
+            votes.fits++;
         else if (below != WORD_TEXT && own == WORD_NULL)
             votes.blanks += i > 0;
         else if (below != WORD_TEXT)
@@ -83,76 +92,109 @@ static Votes take_votes(const Candidate *candidate)
     return votes;
 }
 
-static bool read_year(const Row *row, uint32_t field, int64_t *year)
+Votes compare_with_rows(const Clues *clues, const Row *row, Rows body, uint32_t width)
 {
-    if (field >= row->count)
-        return false;
-    Word word = row_word(row, field);
-    return word.length == 4 && parse_int64(word.text, word.length, year) && *year >= 1700 && *year <= 2200;
+    Candidate candidate = candidate_over(clues, row, body, width);
+    return take_votes(&candidate);
 }
 
-/* Two or more years side by side, evenly spaced, with no other number beside them and no year below. */
-static bool holds_run_of_years(const Candidate *candidate)
+/* 0 if the word is no year. */
+static int64_t year_of(Word word)
+{
+    int64_t year;
+    return word.length == 4 && parse_int64(word.text, 4, &year) && year >= 1700 && year <= 2200 ? year : 0;
+}
+
+/* How many years the row holds, if they rise or fall, it has no other number, and few years lie below them.
+ */
+static uint32_t count_heading_years(const Candidate *candidate)
+{
+    uint32_t years = 0, rises = 0, falls = 0, years_below = 0;
+    int64_t previous = 0;
+    for (uint32_t i = 0; i < candidate->row->count; i++) {
+        Word word = row_word(candidate->row, i);
+        int64_t year = year_of(word);
+        if (!year && kind_is_typed(word_kind(candidate->clues->request, word)))
+            return 0;
+        if (!year)
+            continue;
+        rises += previous && year > previous;
+        falls += year < previous;
+        previous = year;
+        years++;
+        for (const Row *row = candidate->body; row < candidate->end; row++)
+            years_below += year_of(word_below(candidate, row, i)) != 0;
+    }
+    bool are_rare_below = 4 * years_below < years * (size_t)(candidate->end - candidate->body);
+    return MAX(rises, falls) + 1 == years && are_rare_below ? years : 0;
+}
+
+bool could_head_with_a_year(const Clues *clues, Rows rows, uint32_t width)
+{
+    Candidate candidate = candidate_over(clues, rows.items, rows_from(rows, 1), width);
+    return count_heading_years(&candidate) > 0;
+}
+
+/* As pandas heads unnamed columns: nothing above the index, then 0, 1, 2, ... */
+static bool counts_from_zero(const Candidate *candidate)
 {
     const Row *row = candidate->row;
-    int64_t year, previous = 0, step = 0, ignored;
-    for (uint32_t i = 0; i < row->count; i++) {
-        if (!read_year(row, i, &year)) {
-            if (kind_is_typed(word_kind(candidate->clues->request, row_word(row, i))))
-                return false;
-            continue;
-        }
-        if (previous && (year == previous || (step && (year > previous) != (step > 0))))
+    for (uint32_t i = 1; i < row->count; i++) {
+        Word word = row_word(row, i);
+        int64_t number;
+        if (!parse_int64(word.text, word.length, &number) || number != i - 1)
             return false;
-        step = previous ? year - previous : 0;
-        previous = year;
     }
-    uint32_t below = 0, years_below = 0;
-    for (const Row *other = row + 1; other < candidate->end && below < RECURRENCE_ROWS; other++) {
-        for (uint32_t i = 0; i < row->count; i++) {
-            below += read_year(row, i, &ignored);
-            years_below += read_year(row, i, &ignored) && read_year(other, i + candidate->shift, &ignored);
-        }
-    }
-    return step != 0 && step >= -10 && step <= 10 && 4 * years_below < below;
+    for (const Row *below = candidate->body; below < candidate->end; below++)
+        if (below->filled && !row_word(below, 0).length)
+            return false;
+    return row->count > 1 && !row_word(row, 0).length && candidate->body < candidate->end;
 }
 
-static bool same_word(Word a, Word b)
+static bool comes_again(const Candidate *candidate, Word word, const Row *from, uint32_t field)
 {
-    return a.length == b.length && memcmp(a.text, b.text, a.length) == 0;
+    for (const Row *row = from; word.length && row < candidate->end; row++)
+        if (words_are_equal(word, word_below(candidate, row, field)))
+            return true;
+    return false;
 }
 
-/* How often the value of `start` in this field comes again in the rows below it. */
-static uint32_t count_repeats(const Candidate *candidate, Word word, const Row *start, uint32_t field)
+static bool starts_like_number(Word word)
 {
-    uint32_t repeats = 0;
-    const Row *end = start + MIN(candidate->end - start, RECURRENCE_ROWS);
-    for (const Row *row = start + 1; word.length && row < end; row++)
-        repeats +=
-            is_table_row(candidate, row, field) && same_word(word, row_word(row, field + candidate->shift));
-    return repeats;
+    word_take(&word, "-");
+    return word.length && is_digit(*word.text);
+}
+
+/* As keys and log lines do, and the name of a first column seldom does. */
+static bool all_start_with_digits(const Candidate *candidate)
+{
+    bool all = candidate->row->count && candidate->body < candidate->end;
+    for (const Row *row = candidate->row; all && row < candidate->end; row++)
+        all = row->filled ? starts_like_number(row_word(row, 0)) : row != candidate->row;
+    return all;
 }
 
 /* Whether each of the next rows has a value that comes again. */
 static bool has_few_values(const Candidate *candidate, uint32_t field)
 {
-    const uint32_t wanted = 3;
-    uint32_t recurring = 0;
-    for (const Row *row = candidate->row + 1; row < candidate->end && recurring < wanted; row++, recurring++)
-        if (!is_table_row(candidate, row, field) ||
-            !count_repeats(candidate, row_word(row, field + candidate->shift), row, field))
-            return false;
-    return recurring == wanted;
+    const int wanted = 3;
+    bool recurs = candidate->end - candidate->body > wanted;
+    for (const Row *row = candidate->body; recurs && row < candidate->body + wanted; row++)
+        recurs = comes_again(candidate, word_below(candidate, row, field), row + 1, field);
+    return recurs;
 }
 
-static Verdict judge_by_recurrence(const Candidate *candidate)
+static Verdict judge_text(const Candidate *candidate)
 {
     Verdict verdict = VERDICT_GUESSED;
+    if (all_start_with_digits(candidate))
+        return VERDICT_DATA;
     for (uint32_t i = 0; i < candidate->row->count; i++) {
-        if (count_repeats(candidate, row_word(candidate->row, i), candidate->row, i))
+        Word word = row_word(candidate->row, i);
+        if (comes_again(candidate, word, candidate->body, i))
             return VERDICT_DATA;
-        if (row_word(candidate->row, i).length && has_few_values(candidate, i))
-            verdict = VERDICT_CONTRAST;
+        if (word.length && has_few_values(candidate, i))
+            verdict = VERDICT_UNREPEATED;
     }
     return verdict;
 }
@@ -178,48 +220,34 @@ static Verdict judge_against_supplied_names(const Candidate *candidate, Votes vo
         return VERDICT_NAMED;
     if (spelled >= supplied->names.count)
         return VERDICT_NAMED;
-    return votes.misfits && !votes.fits && !votes.blanks ? VERDICT_CONTRAST : VERDICT_DATA;
+    return candidate->shift || (votes.misfits && !votes.fits && !votes.blanks) ? VERDICT_MISFIT
+                                                                               : VERDICT_DATA;
 }
 
-static Verdict judge(const Clues *clues, Rows rows, uint32_t index, uint32_t width)
+Verdict judge_header(const Clues *clues, Rows rows, uint32_t width)
 {
-    Candidate candidate = { clues, &rows.items[index], rows.items + rows.count, width,
-                            lacks_row_name(rows, index) };
+    Candidate candidate = candidate_over(clues, rows.items, rows_from(rows, 1), width);
     bool is_named = name_set_count_in(&clues->used, candidate.row) > 0;
     bool is_positional = uses_positions(clues, candidate.row);
     if (is_named && !is_positional && !clues->supplied.names.count)
         return VERDICT_NAMED;
+    candidate.shift = lacks_row_name(rows);
     Votes votes = take_votes(&candidate);
     if (clues->supplied.names.count)
-        return MAX(judge_against_supplied_names(&candidate, votes),
-                   candidate.shift ? VERDICT_CONTRAST : VERDICT_DATA);
-    if (votes.misfits > votes.fits || candidate.shift || holds_run_of_years(&candidate))
-        return is_named ? VERDICT_NAMED : VERDICT_CONTRAST;
+        return judge_against_supplied_names(&candidate, votes);
+    if (votes.misfits > votes.fits || candidate.shift || count_heading_years(&candidate) > 1 ||
+        counts_from_zero(&candidate))
+        return is_named ? VERDICT_NAMED : VERDICT_MISFIT;
     if (votes.fits)
         return votes.misfits == votes.fits && !is_positional ? VERDICT_GUESSED : VERDICT_DATA;
     if (is_named)
         return VERDICT_NAMED;
-    return is_positional ? VERDICT_DATA : judge_by_recurrence(&candidate);
+    return is_positional ? VERDICT_DATA : judge_text(&candidate);
 }
 
-static uint32_t count_typed(const Clues *clues, const Row *row)
+bool lacks_row_name(Rows rows)
 {
-    uint32_t typed = 0;
-    for (uint32_t i = 0; i < row->count; i++)
-        typed += kind_is_typed(word_kind(clues->request, row_word(row, i)));
-    return typed;
-}
-
-bool misfits_rows_below(const Clues *clues, Rows rows, uint32_t width)
-{
-    if (count_typed(clues, rows.items))
-        return false;
-    return take_votes(&(Candidate){ clues, rows.items, rows.items + rows.count, width, 0 }).misfits > 1;
-}
-
-bool lacks_row_name(Rows rows, uint32_t index)
-{
-    const Row *header = &rows.items[index];
+    const Row *header = rows.items;
     for (uint32_t i = 0; i < header->count; i++)
         if (!header->fields[i].quoted)
             return false;
@@ -235,101 +263,4 @@ bool lacks_row_name(Rows rows, uint32_t index)
         }
     }
     return named_rows > open_ends;
-}
-
-static uint32_t skip_titles(Rows rows, uint32_t at, uint32_t width)
-{
-    while (at < rows.count && !(rows.items[at].is_broken && !rows.items[at].filled) &&
-           (rows.items[at].filled <= (width > 1) || row_is_comment(&rows.items[at])))
-        at++;
-    return at;
-}
-
-static uint32_t count_known_names(const Clues *clues, const Row *row)
-{
-    return name_set_count_in(clues->supplied.names.count ? &clues->supplied : &clues->used, row);
-}
-
-/* Whether rows[first..end) are details about the table whose header is rows[below], rather than its own
- * start. */
-static bool is_block_of_details(const Clues *clues, Rows rows, uint32_t first, uint32_t end, uint32_t below,
-                                uint32_t width)
-{
-    const Row *top = &rows.items[first], *header = &rows.items[below];
-    Verdict verdict = judge(clues, rows, below, width);
-    if (verdict == VERDICT_DATA)
-        return false;
-    if (verdict == VERDICT_NAMED && count_known_names(clues, header) > count_known_names(clues, top))
-        return true;
-    if (top->count == width && count_known_names(clues, top))
-        return false;
-    uint32_t most_filled = 0, as_wide = 0;
-    for (uint32_t i = first; i < end; i++) {
-        most_filled = MAX(most_filled, rows.items[i].filled);
-        as_wide += rows.items[i].count == header->count;
-    }
-    if (most_filled < header->filled || (!as_wide && header->count == width))
-        return true;
-    /* Pairs of a label and a value above a table of two columns: they must not form a table themselves. */
-    return width == 2 && end - first > 1 && verdict == VERDICT_CONTRAST && !count_typed(clues, header) &&
-           judge(clues, (Rows){ rows.items, end, end }, first, width) == VERDICT_GUESSED;
-}
-
-/* The first row below all that could be titles, comments and details. */
-static uint32_t skip_preamble(const Clues *clues, Rows rows, uint32_t width)
-{
-    uint32_t start = skip_titles(rows, 0, width);
-    for (uint32_t end = start; end < MIN(rows.count, start + LONGEST_DETAILS); end++) {
-        if (rows.items[end].filled)
-            continue;
-        uint32_t below = skip_titles(rows, end, width);
-        if (below >= rows.count)
-            break;
-        if (is_block_of_details(clues, rows, start, end, below, width))
-            start = below;
-        else if (rows.items[start].filled == width)
-            break;
-        end = below;
-    }
-    return start;
-}
-
-/* A header may itself look like a title or a comment, as ",value" and "#id,name" do. */
-static bool outranks(const Row *above, Verdict its_verdict, Verdict verdict_below)
-{
-    if (its_verdict == VERDICT_GUESSED)
-        return verdict_below <= VERDICT_GUESSED && row_is_comment(above) && above->filled > 1 &&
-               above->text[1] != ' ';
-    return its_verdict > verdict_below && (verdict_below == VERDICT_DATA || its_verdict == VERDICT_NAMED);
-}
-
-Verdict detect_header(const Clues *clues, Rows rows, uint32_t width, uint32_t *index)
-{
-    uint32_t first = 0;
-    while (first + 1 < rows.count && !rows.items[first].filled)
-        first++;
-    *index = skip_preamble(clues, rows, width);
-    if (*index == first || *index >= rows.count) {
-        *index = first;
-        return judge(clues, rows, first, width);
-    }
-    Verdict verdict = judge(clues, rows, *index, width);
-    uint32_t above = *index - 1;
-    while (above > first && !rows.items[above].filled)
-        above--;
-    if (rows.items[above].count == width) {
-        Verdict verdict_above = judge(clues, rows, above, width);
-        if (outranks(&rows.items[above], verdict_above, verdict)) {
-            *index = above;
-            return verdict_above;
-        }
-    }
-    /* In one column, nothing but evidence tells a comment from a value. */
-    if (width == 1 && verdict < VERDICT_CONTRAST) {
-        *index = first;
-        return judge(clues, rows, first, width);
-    }
-    if (verdict == VERDICT_DATA && rows.items[first].count == width)
-        *index = first;
-    return verdict;
 }

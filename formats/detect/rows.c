@@ -1,7 +1,22 @@
 #include "formats/detect/rows.h"
 
 #include "formats/spelling/date.h"
+#include "formats/spelling/lookalike.h"
 #include "formats/spelling/number.h"
+
+static bool is_rule(const Layout *layout, Word line)
+{
+    if (!layout->delimiter || layout->blank_lines_are_rows || !*line.text || !strchr("-_=+|\"", *line.text))
+        return false;
+    bool has_stroke = false;
+    for (size_t i = 0; i < line.length; i++) {
+        char c = line.text[i];
+        if (!c || (!strchr("-_=+|:\" \r\n", c) && c != *layout->delimiter))
+            return false;
+        has_stroke |= i >= 2 && strchr("-_=", c) && line.text[i - 1] == c && line.text[i - 2] == c;
+    }
+    return has_stroke;
+}
 
 static bool split_with(const Layout *layout, Excerpt excerpt, Arena *arena, Record *record, Row *row)
 {
@@ -14,10 +29,11 @@ static bool split_with(const Layout *layout, Excerpt excerpt, Arena *arena, Reco
                   .text = excerpt.text,
                   .size = record->size,
                   .lines = record->lines,
-                  .is_broken = record->text_after_quote || status == RECORD_UNCLOSED_QUOTE };
+                  .is_broken = record->text_after_quote || status == RECORD_UNCLOSED_QUOTE,
+                  .is_rule = is_rule(layout, (Word){ excerpt.text, record->size }) };
     if (row->count)
         row->fields = arena_copy(arena, record->fields.items, row->count * sizeof(Field));
-    for (uint32_t i = 0; i < row->count; i++)
+    for (uint32_t i = 0; i < row->count && !row->is_rule; i++)
         row->filled += row_word(row, i).length > 0;
     return true;
 }
@@ -93,6 +109,14 @@ Word row_line(const Row *row)
     return (Word){ row->text, length };
 }
 
+bool rows_are_equal(const Row *a, const Row *b)
+{
+    bool equal = a->count == b->count;
+    for (uint32_t i = 0; equal && i < a->count; i++)
+        equal = words_are_equal(row_word(a, i), row_word(b, i));
+    return equal;
+}
+
 size_t line_size(Excerpt excerpt)
 {
     const char *text = excerpt.text;
@@ -109,13 +133,22 @@ size_t line_size(Excerpt excerpt)
 
 WordKind word_kind(const SourceRequest *request, Word word)
 {
-    if (word_is_null(request, word) || word_is_missing(word))
+    if (word_is_null(request, word) || word_is_missing(word) || is_placeholder(word))
         return WORD_NULL;
     if (looks_like_number(word))
         return WORD_NUMBER;
     Moment moment;
-    if (looks_like_date(word) || date_scan_pattern(word, request->date_pattern, &moment) ||
+    if (looks_like_date(word) || is_short_date(word) ||
+        date_scan_pattern(word, request->date_pattern, &moment) ||
         date_scan_pattern(word, request->timestamp_pattern, &moment))
         return WORD_DATE;
-    return word_is_boolean(word) ? WORD_BOOLEAN : WORD_TEXT;
+    return word_is_boolean(word) ? WORD_BOOLEAN : is_amount(word) ? WORD_AMOUNT : WORD_TEXT;
+}
+
+uint32_t count_typed_fields(const SourceRequest *request, const Row *row)
+{
+    uint32_t typed = 0;
+    for (uint32_t i = 0; i < row->count; i++)
+        typed += kind_is_typed(word_kind(request, row_word(row, i)));
+    return typed;
 }

@@ -13,11 +13,12 @@ typedef struct Excerpt {
 
 typedef struct Row {
     const Field *fields;
-    uint32_t count, filled; /* Fields; those that are not blank. */
+    uint32_t count, filled; /* Fields; those that are not blank. A rule fills none. */
     const char *text;       /* As written, with its line end. */
     size_t size;
     uint32_t lines;
     bool is_broken; /* A quote is not closed, or text follows the closing one. */
+    bool is_rule;   /* A drawn line: ----, ____ or ---+--- */
 } Row;
 
 typedef ARRAY(Row) Rows;
@@ -25,6 +26,11 @@ typedef ARRAY(Row) Rows;
 static inline Excerpt excerpt_from(Excerpt excerpt, const char *start)
 {
     return (Excerpt){ start, excerpt.size - (size_t)(start - excerpt.text), excerpt.is_last };
+}
+
+static inline Rows rows_from(Rows rows, uint32_t first)
+{
+    return (Rows){ rows.items + first, rows.count - first, rows.count - first };
 }
 
 /* Without blanks around it; with its escapes. */
@@ -54,13 +60,15 @@ Rows rows_split_top(const Layout *layout, Excerpt excerpt, uint32_t limit, Arena
 uint32_t rows_usual_width(Rows rows, Arena *arena);
 Word row_first_word(const Row *row);
 Word row_line(const Row *row); /* Its first line. */
+bool rows_are_equal(const Row *a, const Row *b);
 
 /* The size of the first line with its end; 0 if the excerpt holds no whole line. */
 size_t line_size(Excerpt excerpt);
 
-typedef enum WordKind { WORD_NULL, WORD_NUMBER, WORD_DATE, WORD_BOOLEAN, WORD_TEXT } WordKind;
+typedef enum WordKind { WORD_NULL, WORD_NUMBER, WORD_AMOUNT, WORD_DATE, WORD_BOOLEAN, WORD_TEXT } WordKind;
 
 WordKind word_kind(const SourceRequest *request, Word word);
+uint32_t count_typed_fields(const SourceRequest *request, const Row *row);
 
 static inline bool kind_is_typed(WordKind kind)
 {

@@ -1,7 +1,7 @@
 /* formats/detect/table.c: where a file's rows start, how wide they are, and what their fields are called. */
 #include <inttypes.h>
 
-#include "formats/detect/detect.h"
+#include "formats/detect/header.h"
 #include "formats/scan/bytes.h"
 #include "formats/stream/layer.h"
 
@@ -30,7 +30,8 @@ static const char *take_separator_line(Excerpt *head, Arena *arena)
 
 const char *skip_lead_in(const SourceRequest *request, Excerpt *head, Arena *arena)
 {
-    if (HAS_SIGNATURE(head->text, head->size, UTF8_MARK))
+    /* A tool that adds a mark may not see that there is one. */
+    while (HAS_SIGNATURE(head->text, head->size, UTF8_MARK))
         *head = excerpt_from(*head, head->text + strlen(UTF8_MARK));
     for (uint64_t i = 0; i < request->skip && head->size; i++) {
         size_t size = line_size(*head);
@@ -65,6 +66,18 @@ static bool refuse_wide_text(const Clues *clues, Excerpt head, Error *err)
     error_set(err, ERR_DATA, NO_SPAN, "'%s' is not UTF-8 text: every other byte at its start is NUL",
               clues->path);
     return error_hint(err, "Name the file's encoding with --encoding, such as utf-16le.");
+}
+
+/* Its commas would pass for delimiters. */
+static bool refuse_json(const Clues *clues, const Layout *layout, Excerpt text, Error *err)
+{
+    Word start = { text.text, text.size };
+    word_take(&start, "[");
+    if (!word_take(&start, "{\"") || !layout->delimiter || *layout->delimiter != ',' ||
+        clues->request->delimiter)
+        return true;
+    error_set(err, ERR_DATA, NO_SPAN, "'%s' is JSON, not delimited text", clues->path);
+    return error_hint(err, "lines('%s') reads each line as one value.", clues->path);
 }
 
 static bool ends_open(const Row *row)
@@ -167,11 +180,6 @@ static bool check_header(const Clues *clues, const char *file_start, uint32_t us
         line, line);
 }
 
-static Rows slice(Rows rows, uint32_t first, uint32_t end)
-{
-    return (Rows){ rows.items + first, end - first, end - first };
-}
-
 static bool has_content(const Layout *layout, Rows rows)
 {
     for (uint32_t i = 0; i < rows.count; i++)
@@ -184,13 +192,15 @@ static bool detect_delimited(const Clues *clues, const char *file_start, const c
                              Arena *arena, Table *table, Error *err)
 {
     table->layout = detect_delimiter(clues, delimiter, text, arena);
+    if (!refuse_json(clues, &table->layout, text, err))
+        return false;
     Rows rows = rows_split_top(&table->layout, text, SAMPLE_ROWS, arena);
     table->layout.field_count = 0;
     if (!has_content(&table->layout, rows))
         return true;
     uint32_t usual = rows_usual_width(rows, arena), index = 0;
     if (clues->header != CHOICE_NO)
-        table->verdict = detect_header(clues, rows, usual, &index);
+        table->verdict = find_header(clues, rows, usual, &index);
     if (clues->header == CHOICE_YES)
         table->verdict = VERDICT_NAMED;
     table->body = rows;
@@ -199,14 +209,15 @@ static bool detect_delimited(const Clues *clues, const char *file_start, const c
         table->layout.field_count = table->names.names.count;
         return true;
     }
-    table->preamble = slice(rows, 0, index);
+    table->preamble = (Rows){ rows.items, index, index };
     table->header = rows.items[index];
-    table->body = slice(rows, index + 1, rows.count);
-    const char *data = table->header.text + table->header.size;
+    table->is_underlined = index + 1 < rows.count && rows.items[index + 1].is_rule;
+    table->body = rows_from(rows, index + 1 + table->is_underlined);
+    const char *data = table->body.items[-1].text + table->body.items[-1].size;
     table->data_start = (size_t)(data - file_start);
     if (!check_utf8(clues, file_start, text.text, data, err))
         return false;
-    measure_by_header(clues, lacks_row_name(rows, index), table, arena);
+    measure_by_header(clues, lacks_row_name(rows_from(rows, index)), table, arena);
     table->layout.field_count = table->names.names.count;
     return check_header(clues, file_start, usual, table, err);
 }
@@ -241,44 +252,4 @@ bool detect_table(const Clues *clues, Excerpt head, Arena *arena, Table *table, 
         return error_set(err, ERR_DATA, NO_SPAN, "'%s' has more than the limit of %d columns", clues->path,
                          MAX_COLUMNS);
     return true;
-}
-
-/* Nothing says that these are not data, so they are kept; but they are a likely cause of a surprise. */
-static void note_odd_first_row(const Clues *clues, const Table *table, Arena *arena)
-{
-    const Row *first = table->body.items;
-    if (table->body.count < 3 || !first->filled || table->layout.blank_lines_are_rows ||
-        clues->request->kind != SOURCE_DELIMITED)
-        return;
-    if (table->verdict != VERDICT_DATA && misfits_rows_below(clues, table->body, table->layout.field_count))
-        note("\"%s\" in '%s' looks like a second header row and is kept as data; --skip passes over lines",
-             word_excerpt(arena, row_line(first)), clues->path);
-    else if (table->verdict == VERDICT_DATA && first->count > 1 && first->filled == 1 && !first[1].filled)
-        note("\"%s\" in '%s' looks like a title and is kept, as there is no header; --skip passes over lines",
-             word_excerpt(arena, row_line(first)), clues->path);
-}
-
-void note_table(const Clues *clues, const Table *table, Arena *arena)
-{
-    const Row *first_skipped = NULL;
-    uint32_t skipped = 0;
-    for (uint32_t i = table->preamble.count; i-- > 0;) {
-        if (table->preamble.items[i].filled) {
-            first_skipped = &table->preamble.items[i];
-            skipped++;
-        }
-    }
-    if (first_skipped)
-        note("skipped %u line%s above the header of '%s', from \"%s\" on", skipped, skipped == 1 ? "" : "s",
-             clues->path, word_excerpt(arena, row_line(first_skipped)));
-    note_odd_first_row(clues, table, arena);
-    const char *header =
-        table->verdict == VERDICT_DATA ? NULL : word_excerpt(arena, row_line(&table->header));
-    if (table->verdict == VERDICT_GUESSED)
-        note("guessed that \"%s\" is the header of '%s'; --header or --no-header settles it", header,
-             clues->path);
-    else if (table->verdict == VERDICT_CONTRAST && clues->supplied.names.count)
-        note("took \"%s\" for the header of '%s', as it does not fit the columns; --no-header keeps it as a "
-             "row",
-             header, clues->path);
 }

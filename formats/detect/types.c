@@ -2,9 +2,11 @@
 
 #include "base/convert.h"
 #include "formats/spelling/date.h"
+#include "formats/spelling/lookalike.h"
 #include "formats/spelling/number.h"
 
 #define MONEY_PLACES 4
+#define LONGEST_LABEL 32
 
 typedef struct Notation {
     char decimal_mark, group_mark;
@@ -16,6 +18,7 @@ static const Notation notations[] = { { '.', 0 }, { '.', ',' }, { '.', ' ' }, { 
 
 enum {
     READ_STANDARD = 1 << 0,
+    READ_PLAIN_COMMA = 1 << 4,
     READ_POINTS = 0x0F,
     READ_COMMAS = 0xF0,
     READ_NUMBERS = READ_POINTS | READ_COMMAS,
@@ -28,6 +31,7 @@ enum {
     READ_DATE_FORMAT = 1 << 12,
     READ_TIMESTAMP_FORMAT = 1 << 13,
     READ_FORMATS = READ_DATE_FORMAT | READ_TIMESTAMP_FORMAT,
+    READ_SHORT_DATE = 1 << 14, /* Only ever text. */
 };
 
 /* A mark of 0 stands for any. */
@@ -71,7 +75,7 @@ Evidence evidence_new(const SourceRequest *request, const Type *declared)
     readings |= request->timestamp_format ? READ_TIMESTAMP_FORMAT : 0;
     /* Whoever gives a format does not want the opposite order guessed. */
     if (!(readings & READ_FORMATS))
-        readings |= READ_EITHER_ORDER;
+        readings |= READ_EITHER_ORDER | READ_SHORT_DATE;
     return evidence_with(readings, declared);
 }
 
@@ -144,24 +148,31 @@ static uint32_t matching_formats(uint32_t wanted, const SourceRequest *request, 
     return readings;
 }
 
+static void count_stray(Evidence *evidence, Word word, Arena *arena)
+{
+    evidence->placeholders += is_placeholder(word);
+    evidence->amounts += is_amount(word);
+    if (!evidence->has_code && looks_like_number(word))
+        evidence->has_code = true;
+    else if (!evidence->stray)
+        evidence->stray = word_excerpt(arena, word);
+}
+
 static uint32_t readings_of(Evidence *evidence, const SourceRequest *request, Word word, Arena *arena)
 {
     uint32_t readings = add_number(evidence, word);
-    if (readings) {
-        evidence->numbers++;
-    } else {
-        if (evidence->readings & READ_DATES)
-            readings = add_date(evidence, word);
-        if ((evidence->readings & READ_BOOLEAN) && word_is_boolean(word))
-            readings = READ_BOOLEAN;
-        if (!readings && !evidence->has_code && looks_like_number(word))
-            evidence->has_code = true;
-        else if (!evidence->stray)
-            evidence->stray = word_excerpt(arena, word);
-    }
-    bool has_two_meanings =
-        readings == READ_EITHER_ORDER ||
-        ((readings & READ_POINTS) && (readings & READ_COMMAS) && !(readings & READ_STANDARD));
+    evidence->numbers += readings != 0;
+    if (!readings && (evidence->readings & READ_DATES))
+        readings = add_date(evidence, word);
+    if (!readings && (evidence->readings & READ_SHORT_DATE) && is_short_date(word))
+        readings = READ_SHORT_DATE;
+    if ((evidence->readings & READ_BOOLEAN) && word_is_boolean(word))
+        readings = READ_BOOLEAN;
+    if (!(readings & READ_NUMBERS))
+        count_stray(evidence, word, arena);
+    bool has_two_meanings = readings == READ_EITHER_ORDER || readings == READ_SHORT_DATE ||
+                            ((readings & READ_POINTS) && (readings & READ_COMMAS) &&
+                             !(readings & READ_STANDARD && readings & READ_PLAIN_COMMA));
     if (has_two_meanings && !evidence->example)
         evidence->example = word_excerpt(arena, word);
     return readings | matching_formats(evidence->readings, request, word);
@@ -172,6 +183,8 @@ void evidence_add(Evidence *evidence, const SourceRequest *request, Word field, 
     if ((evidence->is_declared && !evidence->readings) || word_is_null(request, field))
         return;
     Word word = word_trim(field);
+    if (word.length < field.length && word.length <= LONGEST_LABEL && !evidence->padded)
+        evidence->padded = word_excerpt(arena, field);
     uint32_t readings = ~(uint32_t)READ_BOOLEAN;
     if (!word_is_missing(word)) {
         evidence->values++;
@@ -206,17 +219,18 @@ static bool has_open_date_order(const Evidence *evidence)
     return evidence->needs_date_order && (evidence->readings & READ_EITHER_ORDER) == READ_EITHER_ORDER;
 }
 
-/* Every mark in the column is a comma before three digits, as in 1,234. */
-static bool has_open_comma(const Evidence *evidence, char table_mark)
+/* Every mark in the column stands before three digits, as in 1,234 or 1.234. */
+static bool has_open_mark(const Evidence *evidence, TableMark table_mark)
 {
-    return !table_mark && (evidence->readings & READ_POINTS) && (evidence->readings & READ_COMMAS) &&
-           evidence->by_comma.has_point;
+    return (evidence->readings & READ_POINTS) && (evidence->readings & READ_COMMAS) &&
+           (evidence->by_comma.has_point ? table_mark <= MARK_LIKELY_POINT
+                                         : evidence->by_point.has_point && table_mark == MARK_UNKNOWN);
 }
 
-bool evidence_is_open(const Evidence *evidence, char table_mark)
+bool evidence_is_open(const Evidence *evidence, TableMark table_mark)
 {
     return evidence->readings &&
-           (!evidence->values || has_open_date_order(evidence) || has_open_comma(evidence, table_mark));
+           (!evidence->values || has_open_date_order(evidence) || has_open_mark(evidence, table_mark));
 }
 
 static Type exact_type(const NumberWidths *widths)
@@ -237,11 +251,11 @@ static Type number_type(const NumberWidths *widths)
                                                                                : TYPE(TYPE_DOUBLE);
 }
 
-static Notation choose_notation(const Evidence *evidence, char table_mark)
+static Notation choose_notation(const Evidence *evidence, TableMark table_mark)
 {
     uint32_t readings = evidence->readings & READ_NUMBERS;
     bool marks_matter = evidence->by_point.has_point || evidence->by_comma.has_point || evidence->is_declared;
-    if (table_mark == ',' && marks_matter && (readings & READ_COMMAS))
+    if (table_mark == MARK_COMMA && marks_matter && (readings & READ_COMMAS))
         readings &= READ_COMMAS;
     return notations[__builtin_ctz(readings)];
 }
@@ -254,15 +268,22 @@ static const char *describe_notation(Notation notation, const NumberWidths *widt
                         notation.decimal_mark == ',' ? ", decimal comma" : "");
 }
 
-static void conclude_number(const Evidence *evidence, char table_mark, Arena *arena, SourceColumn *column)
+static void set_doubt(SourceColumn *column, Doubt doubt, const char *problem, const char *remedy)
 {
-    if (has_open_comma(evidence, table_mark)) {
-        column->stray = evidence->example;
-        column->ambiguous_number = !evidence->is_declared;
-        column->remark = arena_printf(arena,
-                                      "the comma in \"%s\" is ambiguous: give read_csv thousands = ',' or "
-                                      "decimal_separator = ','",
-                                      evidence->example);
+    column->doubt = doubt;
+    column->remark = column->problem = problem;
+    column->remedy = remedy;
+}
+
+static void conclude_number(const Evidence *evidence, TableMark table_mark, Arena *arena,
+                            SourceColumn *column)
+{
+    if (has_open_mark(evidence, table_mark)) {
+        set_doubt(column, DOUBT_NUMBER,
+                  arena_printf(arena,
+                               "is ambiguous as a number: the mark in '%s' may part decimals or thousands",
+                               evidence->example),
+                  "Say which with read_csv's decimal_separator = '.' or ','.");
         return;
     }
     Notation notation = choose_notation(evidence, table_mark);
@@ -281,15 +302,22 @@ static void conclude_number(const Evidence *evidence, char table_mark, Arena *ar
                          : describe_notation(notation, widths, arena);
 }
 
+static void doubt_date(const Evidence *evidence, const char *cause, const char *year, Arena *arena,
+                       SourceColumn *column)
+{
+    set_doubt(
+        column, DOUBT_DATE,
+        arena_printf(arena, "is ambiguous as a date: %s in '%s'", cause, evidence->example),
+        arena_printf(
+            arena,
+            "Give its format, such as '%%d/%%m/%s' or '%%m/%%d/%s', to strptime or as read_csv's dateformat.",
+            year, year));
+}
+
 static void conclude_date(const Evidence *evidence, Arena *arena, SourceColumn *column)
 {
     if (has_open_date_order(evidence)) {
-        column->ambiguous_date = !evidence->is_declared;
-        column->remark =
-            arena_printf(arena,
-                         "day and month are ambiguous in \"%s\": give read_csv a dateformat such as "
-                         "'%%d/%%m/%%Y' or '%%m/%%d/%%Y'",
-                         evidence->example);
+        doubt_date(evidence, "no value tells the day from the month", "%Y", arena, column);
         return;
     }
     column->type = TYPE(evidence->has_time ? TYPE_TIMESTAMP : TYPE_DATE);
@@ -310,27 +338,42 @@ static void conclude_format(const Evidence *evidence, const SourceRequest *reque
     column->remark = is_timestamp ? request->timestamp_format : request->date_format;
 }
 
+/* Whether its order as text would pass for that of numbers, and be wrong. */
+static bool is_meant_as_numbers(const Evidence *evidence)
+{
+    uint64_t filled = evidence->values - evidence->placeholders;
+    if (evidence->has_code || !evidence->stray || !filled)
+        return false;
+    /* Amounts of one length, such as the postcode 1234 AB, sort the same either way. */
+    uint64_t amounts = evidence->shortest < evidence->longest ? evidence->amounts : 0;
+    return 10 * (evidence->numbers + amounts) >= 9 * filled;
+}
+
 static void conclude_text(const Evidence *evidence, Arena *arena, SourceColumn *column)
 {
     if (!evidence->misfit)
         return;
-    Word misfit = { evidence->misfit, strlen(evidence->misfit) };
-    bool is_mostly_numbers = evidence->numbers && 10 * evidence->numbers >= 9 * evidence->values;
-    if (is_mostly_numbers && !evidence->has_code)
-        column->stray = evidence->stray;
+    const char *stray = evidence->stray;
+    if (is_meant_as_numbers(evidence))
+        set_doubt(
+            column, DOUBT_STRAYS,
+            arena_printf(arena, "holds numbers, but also '%s', which is not a plain number", stray),
+            is_amount(word_of(stray))
+                ? "replace() can take a sign or unit off first."
+                : arena_printf(arena, "read_csv(..., nullstr = '%s') reads '%s' as NULL.", stray, stray));
+    Word misfit = word_of(evidence->misfit);
     const char *reason = looks_like_number(misfit) ? "would not be the same as one of its numbers"
                          : looks_like_date(misfit) ? "would not be the same as one of its dates"
                                                    : "is not a number or a date";
     column->remark = arena_printf(arena, "\"%s\" %s", evidence->misfit, reason);
 }
 
-void evidence_conclude(const Evidence *evidence, const SourceRequest *request, char table_mark, Arena *arena,
-                       SourceColumn *column)
+void evidence_conclude(const Evidence *evidence, const SourceRequest *request, TableMark table_mark,
+                       Arena *arena, SourceColumn *column)
 {
     column->type = TYPE(TYPE_TEXT);
     column->spelling = (Spelling){ .decimal_mark = '.', .declared = evidence->is_declared };
-    column->remark = column->stray = NULL;
-    column->ambiguous_date = column->ambiguous_number = false;
+    set_doubt(column, DOUBT_NONE, NULL, NULL);
     if (!evidence->values && !evidence->is_declared)
         column->remark = "no value was seen";
     else if (evidence->readings & READ_FORMATS)
@@ -341,10 +384,12 @@ void evidence_conclude(const Evidence *evidence, const SourceRequest *request, c
         conclude_date(evidence, arena, column);
     else if (evidence->readings & READ_BOOLEAN)
         column->type = TYPE(TYPE_BOOL);
+    else if (evidence->readings & READ_SHORT_DATE)
+        doubt_date(evidence, "the year has two digits", "%y", arena, column);
     else
         conclude_text(evidence, arena, column);
     if (evidence->is_declared) {
         column->type = evidence->declared_type;
-        column->stray = NULL;
+        column->doubt = DOUBT_NONE;
     }
 }

@@ -4,8 +4,8 @@
  * strike readings and raise widths. So the order of the values does not matter, a late value is added just as
  * a sampled one is, and a column can be widened only a few times:
  *
- *     BIGINT -> DECIMAL of up to four places -> DOUBLE -> DECIMAL of more -> TEXT      DATE -> TIMESTAMP ->
- * TEXT */
+ *     BIGINT -> DECIMAL of up to four places -> DOUBLE -> DECIMAL of more -> TEXT
+ *     DATE -> TIMESTAMP -> TEXT */
 #pragma once
 
 #include "formats/spelling/word.h"
@@ -20,14 +20,24 @@ typedef struct Evidence {
     uint32_t readings;
     NumberWidths by_point, by_comma;
     bool has_time, needs_date_order, has_finite, has_code;
-    uint64_t values, numbers; /* Those that are not NULL; the plain numbers among them. */
+    uint64_t values; /* Those that are not NULL. Among them: */
+    uint64_t numbers, placeholders, amounts;
     size_t shortest, longest;
     const char *misfit;  /* The value that struck the last reading. */
     const char *stray;   /* The first that is no number at all. */
     const char *example; /* The first that can be read in two ways. */
+    const char *padded;  /* The first short one with spaces around it. */
     bool is_declared;    /* The user chose `declared_type`, and only the spelling is to be found. */
     Type declared_type;
 } Evidence;
+
+/* The decimal mark that the table as a whole shows, for columns that read both ways. */
+typedef enum TableMark {
+    MARK_UNKNOWN,
+    MARK_LIKELY_POINT, /* Enough to read 1.234, but not 1,234. */
+    MARK_POINT,
+    MARK_COMMA,
+} TableMark;
 
 /* `declared` may be NULL. */
 Evidence evidence_new(const SourceRequest *request, const Type *declared);
@@ -38,9 +48,8 @@ void evidence_force_text(Evidence *evidence, Word field, Arena *arena);
 
 /* The decimal mark that this column proves, or 0. */
 char evidence_decimal_mark(const Evidence *evidence);
-/* Whether more values could settle what these leave open: there are none, or they read in two ways.
- * `table_mark` is the decimal mark that the rest of the table shows, or 0. */
-bool evidence_is_open(const Evidence *evidence, char table_mark);
+/* Whether more values could settle what these leave open: there are none, or they read in two ways. */
+bool evidence_is_open(const Evidence *evidence, TableMark table_mark);
 /* Sets the column's type, spelling and remarks. */
-void evidence_conclude(const Evidence *evidence, const SourceRequest *request, char table_mark, Arena *arena,
-                       SourceColumn *column);
+void evidence_conclude(const Evidence *evidence, const SourceRequest *request, TableMark table_mark,
+                       Arena *arena, SourceColumn *column);

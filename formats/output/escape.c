@@ -83,11 +83,6 @@ Escaped escape_for_terminal(const RowFormat *format, const char *text, size_t le
     return ESCAPE_DONE;
 }
 
-static bool is_alphanumeric(char c)
-{
-    return is_digit(c) || (unsigned char)((c | 0x20) - 'a') < 26;
-}
-
 static bool is_markdown_mark(const char *text, size_t length, size_t at)
 {
     switch (text[at]) {

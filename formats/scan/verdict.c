@@ -134,6 +134,10 @@ static void describe_width(const SplitReader *reader, const char *line, Error *e
     if (reader->record.lines > 1)
         error_hint(err, "A quoted field runs on for %u lines: is its closing quote missing? " SKIP_ADVICE,
                    reader->record.lines);
+    else if (width == 1)
+        error_hint(err,
+                   "If it is a title or a footnote, read_csv's skip, skip_footer or comment passes over it. "
+                   "null_padding = true fills short rows with NULL, and " SKIP_ADVICE);
     else if (width < wanted)
         error_hint(err, "read_csv(..., null_padding = true) fills short rows with NULL, and " SKIP_ADVICE);
     else

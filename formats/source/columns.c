@@ -108,9 +108,9 @@ bool make_columns(Source *source, Error *err)
     return start_evidence(source, &names, err);
 }
 
-/* What one column proves holds for those that read both ways. Where commas part the fields and no column says
- * otherwise, the decimal mark is a point. */
-static char table_decimal_mark(const Source *source)
+/* What one column proves holds for those that read both ways. Failing that, the delimiter is a sign: commas
+ * part the fields where points part the decimals, and semicolons mostly where commas do. */
+static TableMark find_table_mark(const Source *source)
 {
     const SourceState *state = source->state;
     bool shows_point = false, shows_comma = false;
@@ -119,24 +119,28 @@ static char table_decimal_mark(const Source *source)
         shows_point |= mark == '.';
         shows_comma |= mark == ',';
     }
+    if (shows_point != shows_comma)
+        return shows_point ? MARK_POINT : MARK_COMMA;
     const char *delimiter = state->lead_shape.layout.delimiter;
-    if (shows_comma)
-        return shows_point ? 0 : ',';
-    return shows_point || (delimiter && strcmp(delimiter, ",") == 0) ? '.' : 0;
+    if (shows_point || !delimiter)
+        return MARK_LIKELY_POINT;
+    return strcmp(delimiter, ",") == 0   ? MARK_POINT
+           : strcmp(delimiter, ";") == 0 ? MARK_UNKNOWN
+                                         : MARK_LIKELY_POINT;
 }
 
 static bool same_reading(const SourceColumn *a, const SourceColumn *b)
 {
     return type_equal(a->type, b->type) && a->spelling.decimal_mark == b->spelling.decimal_mark &&
            a->spelling.group_mark == b->spelling.group_mark &&
-           a->spelling.date_order == b->spelling.date_order && a->ambiguous_date == b->ambiguous_date;
+           a->spelling.date_order == b->spelling.date_order && a->doubt == b->doubt;
 }
 
 bool conclude_types(Source *source)
 {
     SourceState *state = source->state;
     bool changed = false;
-    state->decimal_mark = table_decimal_mark(source);
+    state->decimal_mark = find_table_mark(source);
     for (uint32_t i = 0; i < state->fields.names.count; i++) {
         SourceColumn before = source->columns[i];
         evidence_conclude(&state->evidence[i], &source->request, state->decimal_mark, &state->arena,
@@ -144,4 +148,20 @@ bool conclude_types(Source *source)
         changed |= !same_reading(&before, &source->columns[i]);
     }
     return changed;
+}
+
+bool is_named(const Source *source, uint32_t column)
+{
+    return name_set_find(&source->state->clues.used, source->columns[column].name) != NAME_ABSENT;
+}
+
+void note_padded_columns(const Source *source)
+{
+    for (uint32_t i = 0; i < source->state->fields.names.count; i++) {
+        const SourceColumn *column = &source->columns[i];
+        const char *padded = source->state->evidence[i].padded;
+        if (padded && column->type.id == TYPE_TEXT && !column->doubt && is_named(source, i))
+            note("column \"%s\" of '%s' keeps the spaces around values such as \"%s\"; trim() removes them",
+                 column->name, table_path(source), padded);
+    }
 }

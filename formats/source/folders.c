@@ -97,8 +97,8 @@ static void infer_type(Source *source, Folders folders, SourceColumn *column)
         else
             evidence_add(&evidence, &standard, word, arena);
     }
-    evidence_conclude(&evidence, &standard, '.', arena, column);
-    column->stray = NULL;
+    evidence_conclude(&evidence, &standard, MARK_POINT, arena, column);
+    column->doubt = DOUBT_NONE;
 }
 
 static SourceColumn declared_column(const char *name, Type type)

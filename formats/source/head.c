@@ -27,8 +27,7 @@ static bool is_worth_starting(const Head *head)
         if (++lines > 1)
             return true;
         for (size_t i = 0; request->header == CHOICE_AUTO && i < size; i++)
-            if (is_digit(rest.text[i]) &&
-                (i == 0 || !((rest.text[i - 1] | 0x20) >= 'a' && (rest.text[i - 1] | 0x20) <= 'z')))
+            if (is_digit(rest.text[i]) && (i == 0 || !is_letter(rest.text[i - 1])))
                 return true;
     }
     return false;

@@ -12,7 +12,8 @@ static void wire_column(Wire *wire, const SourceRequest *request, SourceColumn *
         column->spelling.date_format = is_date_pattern ? request->date_pattern : request->timestamp_pattern;
     wire_string(wire, &column->name);
     wire_string(wire, &column->remark);
-    wire_string(wire, &column->stray);
+    wire_string(wire, &column->problem);
+    wire_string(wire, &column->remedy);
 }
 
 static void wire_long_text(Wire *wire, Text *text)

@@ -226,11 +226,6 @@ bool sample_source(Source *source, const Head *lead, Rows body, FileNumbers extr
     return ok;
 }
 
-static bool is_named(const Source *source, uint32_t column)
-{
-    return name_set_find(&source->state->clues.used, source->columns[column].name) != NAME_ABSENT;
-}
-
 /* Marks the columns that more rows could change. False if there are none. */
 static bool choose_columns(const Sampler *sampler, bool only_open, bool is_glance, bool *wanted)
 {

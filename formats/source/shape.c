@@ -26,7 +26,7 @@ bool find_data_end(const Source *source, uint32_t file, Excerpt head, uint64_t s
 {
     const char *path = source->files[file].path;
     shape->data_end = size = MAX(size, shape->data_start);
-    if (!source->request.skip_footer && (shape->layout.blank_lines_are_rows || !shape->layout.delimiter))
+    if (!source->request.skip_footer && shape->layout.blank_lines_are_rows)
         return true;
     for (uint64_t wanted = SOURCE_TAIL_BYTES;; wanted *= 4) {
         uint64_t offset = size - MIN(wanted, size - shape->data_start);

@@ -23,7 +23,7 @@ struct SourceState {
 
     NameSet fields;     /* The COLUMN_FIELD columns, as the files name them. */
     Evidence *evidence; /* One for each of those. */
-    char decimal_mark;  /* The one that the table as a whole shows, or 0. */
+    TableMark decimal_mark;
     bool saw_every_row, is_verified;
 };
 
@@ -71,6 +71,8 @@ void regex_close(Source *source);
 MUST_CHECK bool make_columns(Source *source, Error *err);
 /* Gives the fields the types that their evidence now calls for. True if one changed. */
 bool conclude_types(Source *source);
+bool is_named(const Source *source, uint32_t column); /* By the statement. */
+void note_padded_columns(const Source *source);
 
 /* folders.c: the key=value folders in the files' paths. */
 typedef ARRAY(SourceColumn) ColumnList;

@@ -4,7 +4,6 @@
 
 #include "base/calendar.h"
 #include "base/convert.h"
-#include "base/digits.h"
 
 #define LONGEST_DATE 80
 #define MICROS_PER_HALF_DAY (MICROS_PER_DAY / 2)
@@ -15,21 +14,20 @@ typedef struct Part {
     int32_t digits; /* 0 for a month's name. */
 } Part;
 
-static bool take_month_name(Word *rest, Part *part)
+/* Takes one of the names, whole or cut to three letters, and returns its number from 1; else 0. */
+static int32_t take_name(Word *rest, const char *const *names, size_t count)
 {
     size_t length = 0;
-    while (length < rest->length && (unsigned char)((rest->text[length] | 0x20) - 'a') < 26)
+    while (length < rest->length && is_letter(rest->text[length]))
         length++;
     Word name = { rest->text, word_is((Word){ rest->text, length }, "sept") ? 3 : length };
-    for (size_t i = 0; name.length >= 3 && i < COUNT_OF(month_names); i++) {
-        if (name.length == 3 ? strncasecmp(name.text, month_names[i], 3) == 0
-                             : word_is(name, month_names[i])) {
-            *part = (Part){ .value = (int32_t)i + 1 };
+    for (size_t i = 0; name.length >= 3 && i < count; i++) {
+        if (name.length == 3 ? strncasecmp(name.text, names[i], 3) == 0 : word_is(name, names[i])) {
             *rest = word_from(*rest, length);
-            return true;
+            return (int32_t)i + 1;
         }
     }
-    return false;
+    return 0;
 }
 
 static bool take_part(Word *rest, Part *part)
@@ -39,18 +37,47 @@ static bool take_part(Word *rest, Part *part)
         part->value = part->value * 10 + (*rest->text - '0');
         *rest = word_from(*rest, 1);
     }
-    return part->digits ? part->digits != 3 : take_month_name(rest, part);
+    if (!part->digits)
+        return (part->value = take_name(rest, month_names, COUNT_OF(month_names))) != 0;
+    static const char *const ordinals[] = { "st", "nd", "rd", "th" };
+    if (part->digits <= 2)
+        word_take_any(rest, ordinals, COUNT_OF(ordinals));
+    return part->digits != 3;
 }
 
 /* Returns the mark, or 0 if there is none. */
 static char take_separator(Word *rest)
 {
+    static const char *const units[] = { "年", "月", "년", "월" };
     char mark = rest->length ? *rest->text : 0;
-    if (mark != '-' && mark != '/' && mark != '.' && mark != ',' && mark != ' ')
-        return word_take(rest, "年") || word_take(rest, "月") ? '-' : 0;
-    *rest = word_from(*rest, 1);
+    if (mark == '-' || mark == '/' || mark == '.' || mark == ',' || mark == ' ')
+        *rest = word_from(*rest, 1);
+    else if (mark & 0x80 && word_take_any(rest, units, COUNT_OF(units)))
+        mark = '-';
+    else
+        return 0;
     word_take(rest, " ");
     return mark;
+}
+
+/* Three parts, with one kind of mark between them unless the month is named. */
+static bool take_parts(Word *rest, Part parts[3], char *mark)
+{
+    if (rest->length && is_letter(*rest->text) && take_name(rest, weekday_names, COUNT_OF(weekday_names)))
+        take_separator(rest);
+    if (!take_part(rest, &parts[0]))
+        return false;
+    *mark = take_separator(rest);
+    if (!take_part(rest, &parts[1]))
+        return false;
+    char second = take_separator(rest);
+    if (!take_part(rest, &parts[2]))
+        return false;
+    if (rest->length && !word_take(rest, "日") && !word_take(rest, "일") && *mark == '.')
+        word_take(rest, ".");
+    if (!parts[1].digits)
+        return !*mark == !second;
+    return parts[0].digits ? *mark && *mark == second && *mark != ' ' && *mark != ',' : *mark && second;
 }
 
 static bool arrange(const Part parts[3], DateOrder order, CivilDate *date)
@@ -68,19 +95,18 @@ static bool arrange(const Part parts[3], DateOrder order, CivilDate *date)
     return order != DATE_ORDER_UNKNOWN || date->month == date->day;
 }
 
+static bool is_on_calendar(CivilDate date)
+{
+    return date.month >= 1 && date.month <= 12 && date.day >= 1 &&
+           date.day <= days_in_month(date.year, date.month);
+}
+
 static bool take_date(Word *rest, DateOrder order, int64_t *days)
 {
     Part parts[3];
-    char first, second;
-    if (!take_part(rest, &parts[0]) || !(first = take_separator(rest)) || !take_part(rest, &parts[1]) ||
-        !(second = take_separator(rest)) || !take_part(rest, &parts[2]))
-        return false;
-    word_take(rest, "日");
-    bool names_month = !parts[0].digits || !parts[1].digits;
+    char mark;
     CivilDate date;
-    if ((!names_month && (first != second || first == ' ' || first == ',')) ||
-        !arrange(parts, order, &date) || date.month < 1 || date.month > 12 || date.day < 1 ||
-        date.day > days_in_month(date.year, date.month))
+    if (!take_parts(rest, parts, &mark) || !arrange(parts, order, &date) || !is_on_calendar(date))
         return false;
     *days = date_from_civil(date);
     return true;
@@ -98,10 +124,11 @@ static bool has_digits_past_micros(Word time)
 static bool read_time(Word time, int64_t *micros)
 {
     static const char epoch[] = "1970-01-01 ";
-    Word ending = word_from(time, time.length - MIN(time.length, 2));
-    bool is_pm = word_is(ending, "pm"), twelve_hours = is_pm || word_is(ending, "am");
-    if (twelve_hours)
-        time = word_trim((Word){ time.text, time.length - 2 });
+    if (!word_take(&time, "T") && !word_take(&time, " ") && !word_take(&time, ", ") && !word_take(&time, ":"))
+        return false;
+    word_take_ending(&time, " GMT");
+    bool is_pm = word_take_ending(&time, "pm"), twelve_hours = is_pm || word_take_ending(&time, "am");
+    time = word_trim(time);
     char standard[sizeof epoch + LONGEST_DATE + MEMORY_SLACK];
     memcpy(stpcpy(standard, epoch), time.text, time.length);
     if (!time.length || !is_digit(*time.text) ||
@@ -121,8 +148,7 @@ bool date_scan(Word word, DateOrder order, Moment *moment)
     if (word.length < 8 || word.length > LONGEST_DATE || !take_date(&word, order, &days))
         return false;
     bool has_time = word.length > 0;
-    if (has_time && (!(word_take(&word, "T") || word_take(&word, " ") || word_take(&word, ", ")) ||
-                     !read_time(word, &time)))
+    if (has_time && !read_time(word, &time))
         return false;
     *moment = (Moment){ days * MICROS_PER_DAY + time, has_time, has_time && has_digits_past_micros(word) };
     return true;
@@ -141,4 +167,21 @@ bool looks_like_date(Word word)
 {
     Moment moment;
     return date_scan(word, DATE_DAY_FIRST, &moment) || date_scan(word, DATE_MONTH_FIRST, &moment);
+}
+
+bool is_short_date(Word word)
+{
+    Part parts[3];
+    char mark;
+    int64_t time;
+    if (word.length > LONGEST_DATE || !take_parts(&word, parts, &mark) || parts[0].digits == 4 ||
+        parts[2].digits != 2 || (word.length && !read_time(word, &time)))
+        return false;
+    /* 1.2.10 is more likely a version. */
+    if (mark != '/' && parts[0].digits && parts[1].digits && parts[0].digits + parts[1].digits < 4)
+        return false;
+    parts[2] = (Part){ .value = 2000, .digits = 4 };
+    CivilDate date;
+    return (arrange(parts, DATE_DAY_FIRST, &date) && is_on_calendar(date)) ||
+           (arrange(parts, DATE_MONTH_FIRST, &date) && is_on_calendar(date));
 }

@@ -2,18 +2,15 @@
 
 #define EXCERPT_BYTES 60
 
-static bool is_exactly(Word word, const char *text)
-{
-    return word.length == strlen(text) && memcmp(word.text, text, word.length) == 0;
-}
-
 bool word_is_null(const SourceRequest *request, Word field)
 {
     Word word = word_trim(field);
-    for (uint32_t i = 0; i < request->null_texts.count; i++)
-        if (is_exactly(field, request->null_texts.items[i]) || is_exactly(word, request->null_texts.items[i]))
+    for (uint32_t i = 0; i < request->null_texts.count; i++) {
+        Word null = word_of(request->null_texts.items[i]);
+        if (words_are_equal(field, null) || words_are_equal(word, null))
             return true;
-    return word.length == 0 || is_exactly(word, "\\N");
+    }
+    return word.length == 0 || words_are_equal(word, word_of("\\N"));
 }
 
 const char *word_excerpt(Arena *arena, Word word)

@@ -3,12 +3,18 @@
 
 #include <strings.h>
 
+#include "base/digits.h"
 #include "formats/source.h"
 
 typedef struct Word {
     const char *text;
     size_t length;
 } Word;
+
+static inline Word word_of(const char *text)
+{
+    return (Word){ text, strlen(text) };
+}
 
 static inline Word word_trim(Word word)
 {
@@ -19,6 +25,11 @@ static inline Word word_trim(Word word)
     while (word.length && (word.text[word.length - 1] == ' ' || word.text[word.length - 1] == '\t'))
         word.length--;
     return word;
+}
+
+static inline bool words_are_equal(Word a, Word b)
+{
+    return a.length == b.length && memcmp(a.text, b.text, a.length) == 0;
 }
 
 /* These two ignore the case of ASCII letters. */
@@ -45,6 +56,22 @@ static inline bool word_take(Word *word, const char *prefix)
     bool found = word_starts_with(*word, prefix);
     if (found)
         *word = word_from(*word, strlen(prefix));
+    return found;
+}
+
+static inline bool word_take_any(Word *word, const char *const *prefixes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (word_take(word, prefixes[i]))
+            return true;
+    return false;
+}
+
+static inline bool word_take_ending(Word *word, const char *ending)
+{
+    size_t length = strlen(ending);
+    bool found = word->length >= length && word_starts_with(word_from(*word, word->length - length), ending);
+    word->length -= found ? length : 0;
     return found;
 }
 

@@ -154,7 +154,7 @@ static const Expr *add_to_block(const Context *context, const char *name, const 
     BoundCall written = { name, copy_exprs(context, bound.args), 0 };
     bound.aggregate = aggregate_bind(context->binder->arena, name, &bound.args, blamed(context, call->span),
                                      context->binder->err);
-    if (!bound.aggregate)
+    if (!bound.aggregate || !check_conversions(context, written.args, bound.args))
         return NULL;
     written.column = new_column(context, span_text(context, call->span), bound.aggregate->type);
     PUSH(context, block->aggregate.aggregates, bound);

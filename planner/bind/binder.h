@@ -199,7 +199,9 @@ const Expr *compare_rows(const Context *context, const char *comparison, ExprLis
 /* doubts.c: columns that are text only because detection could not be sure. */
 const SourceColumn *doubt_of(const Context *context, const Expr *expr); /* NULL if it is no such column. */
 MUST_CHECK bool check_orderable(const Context *context, const Expr *expr);
-MUST_CHECK bool check_date_uses(const Context *context, const char *name, ExprList given, const Expr *result);
+MUST_CHECK bool check_conversions(const Context *context, ExprList given, ExprList converted);
+MUST_CHECK bool check_doubtful_uses(const Context *context, const char *name, ExprList given,
+                                    const Expr *result);
 const Expr *vouch_for_text(const Context *context, const Expr *expr);
 
 /* calls.c */

@@ -1,36 +1,30 @@
 /* planner/bind/doubts.c: refuses the uses of a text column that would be silently wrong if, as seems likely,
- * it holds numbers with a few stray values, or dates whose day and month cannot be told apart. */
+ * it holds numbers or dates that could not be read as such. */
 #include "base/convert.h"
 #include "planner/bind/binder.h"
 
 const SourceColumn *doubt_of(const Context *context, const Expr *expr)
 {
     const SourceColumn *origin = origin_of(context, expr);
-    return origin && (origin->stray || origin->ambiguous_date) ? origin : NULL;
+    return origin && origin->doubt ? origin : NULL;
 }
 
-static bool refuse_date(const Context *context, const Expr *expr)
+static bool refuse(const Context *context, const Expr *expr, const SourceColumn *origin)
 {
-    const SourceColumn *origin = origin_of(context, expr);
-    bind_error(context, expr->span,
-               "column \"%s\" is ambiguous as a date: no value tells the day from the month", origin->name);
-    return bind_hint(context,
-                     "Say which comes first with strptime(%s, '%%d/%%m/%%Y') or read_csv's dateformat, "
-                     "or use CAST(%s AS TEXT).",
-                     origin->name, origin->name);
+    const char *written = span_text(context, expr->span);
+    if (!strcasestr(written, origin->name) || strchr(written, '('))
+        written = origin->name;
+    bind_error(context, expr->span, "column \"%s\" %s", origin->name, origin->problem);
+    if (origin->doubt != DOUBT_STRAYS)
+        return bind_hint(context, "%s CAST(%s AS TEXT) takes it as text.", origin->remedy, written);
+    return bind_hint(context, "%s TRY_CAST(%s AS DOUBLE) orders it as numbers, and CAST(%s AS TEXT) as text.",
+                     origin->remedy, written, written);
 }
 
 bool check_orderable(const Context *context, const Expr *expr)
 {
-    const SourceColumn *origin = origin_of(context, expr);
-    if (origin && origin->ambiguous_date)
-        return refuse_date(context, expr);
-    if (!origin || !origin->stray)
-        return true;
-    bind_error(context, expr->span, "column \"%s\" holds numbers, but also '%.80s', which is not a number",
-               origin->name, origin->stray);
-    return bind_hint(context, "TRY_CAST(%s AS DOUBLE) orders it as numbers, and CAST(%s AS TEXT) as text.",
-                     origin->name, origin->name);
+    const SourceColumn *origin = doubt_of(context, expr);
+    return !origin || refuse(context, expr, origin);
 }
 
 static bool is_date(const Expr *expr)
@@ -41,31 +35,39 @@ static bool is_date(const Expr *expr)
     return expr->type.id == TYPE_DATE || expr->type.id == TYPE_TIMESTAMP;
 }
 
-static bool converts_to_date(const Expr *result, const Expr *column)
+/* Whether `expr` is `column` made into what its doubt is about. */
+static bool is_guess(const Expr *expr, const Expr *column, Doubt doubt)
 {
-    if (expr_is_call(result, "cast"))
-        return is_date(result) && result->args[0] == column;
-    for (uint32_t i = 0; i < result->arg_count; i++) {
-        if (expr_is_call(result->args[i], "cast") && converts_to_date(result->args[i], column))
-            return true;
+    return expr_is_call(expr, "cast") &&
+           (expr->args[0] == column ? (doubt == DOUBT_DATE ? is_date(expr) : type_is_number(expr->type))
+                                    : is_guess(expr->args[0], column, doubt));
+}
+
+bool check_conversions(const Context *context, ExprList given, ExprList converted)
+{
+    for (uint32_t i = 0; i < given.count; i++) {
+        const SourceColumn *origin = doubt_of(context, given.items[i]);
+        for (uint32_t at = 0; origin && origin->doubt != DOUBT_STRAYS && at < converted.count; at++)
+            if (is_guess(converted.items[at], given.items[i], origin->doubt))
+                return refuse(context, given.items[i], origin);
     }
-    return false;
+    return true;
 }
 
 /* `result` is the call of `name` on `given`, or NULL if that failed. */
-bool check_date_uses(const Context *context, const char *name, ExprList given, const Expr *result)
+bool check_doubtful_uses(const Context *context, const char *name, ExprList given, const Expr *result)
 {
-    for (uint32_t i = 0; result && i < given.count; i++) {
-        const SourceColumn *origin = origin_of(context, given.items[i]);
-        if (!origin || !origin->ambiguous_date)
-            continue;
-        bool orders = (name[0] == '<' || name[0] == '>') && strcmp(name, "<>") != 0;
-        bool compares = given.count > 1 && (strchr("=<>", name[0]) || strcmp(name, "in") == 0);
-        if (orders || (compares && is_date(given.items[i ? 0 : 1])) ||
-            converts_to_date(result, given.items[i]))
-            return refuse_date(context, given.items[i]);
+    if (!result)
+        return true;
+    bool orders = (name[0] == '<' || name[0] == '>') && strcmp(name, "<>") != 0;
+    bool compares = given.count > 1 && (strchr("=<>", name[0]) || strcmp(name, "in") == 0);
+    for (uint32_t i = 0; compares && i < given.count; i++) {
+        const SourceColumn *origin = doubt_of(context, given.items[i]);
+        if (origin && origin->doubt == DOUBT_DATE && (orders || is_date(given.items[i ? 0 : 1])))
+            return refuse(context, given.items[i], origin);
     }
-    return true;
+    return check_conversions(context, given, (ExprList){ &result, 1, 1 }) &&
+           check_conversions(context, given, (ExprList){ (const Expr **)result->args, result->arg_count, 0 });
 }
 
 /* CAST(text AS TEXT) says that text is meant. The result is a value that the checks above do not recognise.

@@ -19,7 +19,7 @@ const Expr *make_call(const Context *context, const char *name, ExprList args, S
     const Expr *call = context->dialect == DIALECT_HIVE
                            ? hive_call(context, name, args, span)
                            : expr_call(binder->arena, name, args.items, args.count, span, binder->err);
-    return check_date_uses(context, name, args, call) ? call : NULL;
+    return check_doubtful_uses(context, name, args, call) ? call : NULL;
 }
 
 const Expr *make_unary(const Context *context, const char *name, const Expr *a, Span span)
@@ -51,7 +51,7 @@ static const Expr *cast_in_mode(const Context *context, const Expr *expr, Type t
         return NULL;
     const Expr *cast =
         expr_cast(context->binder->arena, expr, type, mode, blamed(context, span), context->binder->err);
-    return check_date_uses(context, "cast", (ExprList){ &expr, 1, 1 }, cast) ? cast : NULL;
+    return check_doubtful_uses(context, "cast", (ExprList){ &expr, 1, 1 }, cast) ? cast : NULL;
 }
 
 const Expr *make_cast(const Context *context, const Expr *expr, Type type, Span span)

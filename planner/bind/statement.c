@@ -237,3 +237,11 @@ bool catalog_revise_types(Catalog *catalog, const Error *err)
     }
     return revised;
 }
+
+void catalog_explain_failure(const Catalog *catalog, Error *err)
+{
+    for (uint32_t i = 0; *err->unconverted && err->span.source && i < catalog->sources.count; i++) {
+        if (source_explain_conversion(catalog->sources.items[i].source, err))
+            return;
+    }
+}

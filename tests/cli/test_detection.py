@@ -50,6 +50,15 @@ class LateValueTest(MrsqlTest):
         self.write_with('"plain"', r'"a \"b\", c"')
         self.assertEqual(self.query("SELECT min(v) FROM 'in'"), 'a "b", c\n')
 
+    def test_a_late_word_is_found_for_the_message(self):
+        self.write_with("1", "oops")
+        self.assertIn(f"""'in' line {ROWS // 6 + 2}, column "v": cannot convert 'oops'""",
+                      self.error("SELECT sum(v) FROM 'in'"))
+
+    def test_footnotes_below_very_wide_rows(self):
+        self.write("in", ("1," * 6000 + "1\n") * 3 + "\nCounts are rounded.\n")
+        self.assertEqual(self.query("SELECT count(*) FROM 'in'"), "3\n")
+
     def test_a_long_footer(self):
         content = "n\n1\n2\n" + "a line of the footer\n" * 2000
         for stored in (content, gzip.compress(content.encode())):
@@ -70,6 +79,15 @@ class NoteTest(MrsqlTest):
         self.assertIn('looks like a title', self.notes("Stock,\n,\nx,2\ny,4\n", "SELECT c2 FROM 'in'"))
         self.assertIn('guessed', self.notes("a,b\nx,y\n"))
         self.assertIn('does not fit', self.notes("a,b\nx,1\n", "SELECT * FROM 'in' AS t(p, q)"))
+
+    def test_what_is_kept_but_likely_to_surprise_is_announced(self):
+        self.assertIn('line 4, "a,b", looks like a second header', self.notes("a,b\nx,1\ny,2\na,b\nz,3\n"))
+        self.assertIn('line 4, "x,y", looks like a second header', self.notes("a,b\n1,2\n\nx,y\n5,6\n"))
+        self.assertIn('looks like a footnote', self.notes("a,b\nx,2\nSource: the depot,\n"))
+        self.assertIn('skip_footer = 3', self.notes("a,b\nx,2\nTotal,2\n\nCounts are rounded.\n"))
+        self.assertIn('"land,2023" is a row', self.notes("land,2023\nA,5\nB,7\n"))
+        self.assertIn('-d names a delimiter', self.notes("ann 5\nbob 7\n"))
+        self.assertIn('trim()', self.notes("a,b\nx ,1\ny,2\n", "SELECT b FROM 'in' WHERE a = 'x'"))
 
     def test_evidence_needs_no_note(self):
         self.assertEqual(self.notes("a,b\n1,2\n"), "")

@@ -36,9 +36,12 @@ static NO_INLINE bool refuse(ScalarCall *call, uint32_t row)
                              ? "a number"
                              : arena_strdup(call->arena, type_name(call->result.type).text);
     call_fail(call, "cannot convert %s to %s", call_quoted(call, 0, row), target);
-    if (call->args[0].type.id == TYPE_TEXT)
-        return error_hint(call->err, "TRY_CAST gives NULL for a value that does not convert.");
-    return error_hint(call->err, "The value does not fit that type.");
+    if (call->args[0].type.id != TYPE_TEXT)
+        return error_hint(call->err, "The value does not fit that type.");
+    const Text *text = vector_at(&call->args[0], call->args[0].constant ? 0 : row);
+    if (text_length(text) < sizeof call->err->unconverted)
+        *(char *)mempcpy(call->err->unconverted, text_data(text), text_length(text)) = '\0';
+    return error_hint(call->err, "TRY_CAST gives NULL for a value that does not convert.");
 }
 
 /* Stores a value that is too large for its DECIMAL, if all that matters is its order. */
