@@ -1,6 +1,8 @@
 /* tests/fuzz/detect_and_scan_fuzz.c: any bytes are read as a table or refused with a message, and the outcome
  * is the same in one split as in many. The first byte chooses the options, and the rest is the file. */
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/compare.h"
@@ -13,21 +15,16 @@ typedef struct Outcome {
     ErrorKind fault;
 } Outcome;
 
-static char path[] = "/tmp/mrsql-fuzz-XXXXXX";
+static char path[32];
 static int descriptor;
-
-static void remove_file(void)
-{
-    unlink(path);
-}
 
 int LLVMFuzzerInitialize(void)
 {
-    descriptor = mkstemp(path);
-    if (descriptor < 0)
-        abort();
+    descriptor = memfd_create("table", 0);
+    assert(descriptor >= 0);
+    snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
     memory_set_budget(256 * MIB);
-    return atexit(remove_file);
+    return 0;
 }
 
 static bool hash_batch(SplitReader *reader, uint32_t columns, uint32_t count, Outcome *outcome, Error *err)

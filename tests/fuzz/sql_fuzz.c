@@ -1,6 +1,8 @@
 /* tests/fuzz/sql_fuzz.c: any text is parsed, bound, planned and explained in both dialects, or refused with a
  * message. No plan is run, and the only file that a statement can read is a small table served from here. */
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "planner/catalog.h"
@@ -10,19 +12,15 @@ static const char tables[] =
     "(NULL, 'a longer string than fits inline', NULL, NULL, [])) AS v(a, b, c, d, l)";
 
 static const char rows[] = "a,b,c,d\n1,x,2.50,2024-01-31\n,\"y, z\",1e3,\n";
-static char table_path[] = "/tmp/mrsql-fuzz-XXXXXX";
-
-static void remove_table(void)
-{
-    unlink(table_path);
-}
+static char table_path[32];
 
 int LLVMFuzzerInitialize(void)
 {
-    int descriptor = mkstemp(table_path);
-    if (descriptor < 0 || write(descriptor, rows, strlen(rows)) < 0 || close(descriptor) != 0)
+    int descriptor = memfd_create("table", 0);
+    if (write(descriptor, rows, strlen(rows)) < 0)
         abort();
-    return atexit(remove_table);
+    snprintf(table_path, sizeof table_path, "/proc/self/fd/%d", descriptor);
+    return 0;
 }
 
 /* The linker sends every call of source_open() here, so that a fuzzed path never reaches the disk. */
