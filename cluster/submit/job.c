@@ -211,7 +211,9 @@ bool submission_run_job(Submission *submission, const JobRun *run, Error *err)
     if (!list_broadcasts(&self, run->datasets, err) || !inputs_open(&self.inputs, err))
         return false;
     run->progress->input_total = self.inputs.bytes;
-    run->progress->input_bytes = run->progress->reduced = run->progress->reduce_total = 0;
+    run->progress->input_bytes = 0;
+    run->progress->reduced = 0;
+    run->progress->reduce_total = 0;
     bool ok = inputs_split(&self.inputs, err) && run_passes(&self, err) &&
               rows_trim(submission, job, &self.output, err) &&
               segments_to_dataset(self.output, run->rows, submission->settings, err);

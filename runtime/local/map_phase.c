@@ -179,9 +179,10 @@ static bool map_rows(MapPhase *phase, Error *err)
 
 bool map_phase_run(const JobRun *run, const JobInput *input, uint64_t *splits, Output *output, Error *err)
 {
-    MapPhase phase = {
-        .run = run, .input = { run->job, input, run->broadcasts }, .output = output, .splits = splits
-    };
+    MapPhase phase = { .run = run,
+                       .input = { run->job, input, .broadcasts = run->broadcasts },
+                       .output = output,
+                       .splits = splits };
     if (input->kind == INPUT_FILES)
         return map_files(&phase, err);
     if (input->kind == INPUT_DATASET || input->kind == INPUT_STORED)
