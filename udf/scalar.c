@@ -55,6 +55,11 @@ bool binding_replace(ScalarBinding *binding, const Expr *replacement)
     return replacement != NULL;
 }
 
+bool bind_identity(ScalarBinding *binding)
+{
+    return binding_replace(binding, binding->args[0]);
+}
+
 bool binding_call(ScalarBinding *binding, const char *name, const Expr *const *args, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)

@@ -121,6 +121,8 @@ MUST_CHECK bool binding_call(ScalarBinding *binding, const char *name, const Exp
 /* The value of an argument that is present, constant and not NULL; otherwise NULL. */
 const Value *binding_constant(const ScalarBinding *binding, uint32_t arg);
 
+/* A `bind` for a function that is its first argument. */
+MUST_CHECK bool bind_identity(ScalarBinding *binding);
 /* A `run` for a TEXT result, which has the row's `write` append each value to an empty buffer. */
 MUST_CHECK bool run_writer(ScalarCall *call);
 

@@ -269,11 +269,6 @@ static bool run_double_sign_change(ScalarCall *call)
     return true;
 }
 
-static bool bind_identity(ScalarBinding *binding)
-{
-    return binding_replace(binding, binding->args[0]);
-}
-
 #define INTEGERS .args = { TYPE_BIGINT, TYPE_BIGINT }, .result = TYPE_BIGINT
 #define DECIMALS .args = { TYPE_DECIMAL, TYPE_DECIMAL }, .result = TYPE_DECIMAL
 #define DOUBLES .args = { TYPE_DOUBLE, TYPE_DOUBLE }, .result = TYPE_DOUBLE

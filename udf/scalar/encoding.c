@@ -177,6 +177,8 @@ static const ScalarFunction rows[] = {
       .help = { "text", "The text's bytes in base 64.", "base64('hi')", "aGk=" } },
     { .name = "from_base64", .aliases = "unbase64", DECODES(write_from_base64),
       .help = { "digits", "The text whose bytes these are.", "from_base64('aGk=')", "hi" } },
+    { .name = "encode", .aliases = "decode", .args = { TYPE_TEXT }, .result = TYPE_TEXT, .bind = bind_identity,
+      .help = { "text", "The text itself, which stands in for its bytes.", "decode(from_base64('aGk='))", "hi" } },
     { .name = "url_encode", ENCODES(write_url_encoded),
       .help = { "text", "Escapes the text for a URL.", "url_encode('a b/é')", "a%20b%2F%C3%A9" } },
     { .name = "url_decode", DECODES(write_url_decoded),
