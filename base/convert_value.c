@@ -62,14 +62,21 @@ static void quote_element(Buffer *out, size_t start)
     *--to = '\'';
 }
 
-static void format_list(Buffer *out, const Value *list)
+static void format_list(Buffer *out, const Value *value)
 {
-    Type type = type_element(list->type);
+    Type type = type_element(value->type);
+    Text padded[3] = { value->text }; /* An inline list has no slack of its own to read into. */
+    ListView list = list_view(padded);
+    size_t width = type_width(type);
     buffer_append_char(out, '[');
-    for (uint32_t i = 0, count = list_count(&list->text); i < count; i++) {
+    for (uint32_t i = 0; i < list.count; i++) {
         if (i)
             buffer_append(out, ", ", 2);
-        Value element = list_get(&list->text, type, i);
+        Value element = { .type = type, .is_null = list.nulls[i] };
+        if (type_storage(type) == STORAGE_TEXT)
+            element.text = list_text_at(list, i);
+        else
+            memcpy(&element.wide, list.values + i * width, sizeof element.wide);
         size_t start = out->size;
         format_value(out, &element);
         if (!element.is_null && type.id != TYPE_LIST && !type_is_number(type) &&

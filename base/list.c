@@ -4,6 +4,25 @@
 
 #define COUNT_SIZE sizeof(uint32_t)
 
+/* Copies whole blocks, so both sides need their slack. On the few bytes of a list it is twice as fast as a
+ * call of memcpy. Returns the end of the `size` bytes. */
+static ALWAYS_INLINE char *copy_blocks(void *target, const void *source, size_t size)
+{
+    enum { BLOCK = MEMORY_SLACK / 2 };
+    size_t at = 0;
+    do
+        memcpy((char *)target + at, (const char *)source + at, BLOCK);
+    while ((at += BLOCK) < size);
+    return (char *)target + size;
+}
+
+static char *start_list(Arena *arena, size_t size, uint32_t count)
+{
+    if (size > INT32_MAX)
+        fatal("a list is larger than 2 GiB");
+    return memcpy(arena_bytes(arena, size), &count, COUNT_SIZE);
+}
+
 static size_t packed_size(const Vector *elements, uint32_t count)
 {
     if (type_storage(elements->type) != STORAGE_TEXT)
@@ -34,7 +53,7 @@ static void pack_texts(char *ends, const Vector *elements, uint32_t count)
 static void pack_values(char *values, const Vector *elements, uint32_t count)
 {
     size_t width = type_width(elements->type);
-    memcpy(values, elements->values, count * width);
+    copy_blocks(values, elements->values, count * width);
     for (uint32_t i = 0; elements->nulls && i < count; i++)
         if (elements->nulls[i])
             memset(values + i * width, 0, width);
@@ -44,14 +63,15 @@ Text list_pack(Arena *arena, const Vector *elements, uint32_t first, uint32_t co
 {
     if (count == 0)
         return (Text){ 0 };
-    Vector slice = vector_slice(elements, first);
+    Vector slice = { .type = elements->type,
+                     .values = vector_at(elements, first),
+                     .nulls = elements->nulls ? elements->nulls + first : NULL };
     size_t size = packed_size(&slice, count);
-    if (size > INT32_MAX)
-        fatal("a list is larger than 2 GiB");
-    char *list = arena_bytes(arena, size);
-    memcpy(list, &count, COUNT_SIZE);
+    char *list = start_list(arena, size, count);
     if (slice.nulls)
-        memcpy(list + COUNT_SIZE, slice.nulls, count);
+        copy_blocks(list + COUNT_SIZE, slice.nulls, count);
+    else if (count <= sizeof(uint64_t))
+        store_word(list + COUNT_SIZE, 0);
     else
         memset(list + COUNT_SIZE, 0, count);
     if (type_storage(slice.type) == STORAGE_TEXT)
@@ -59,6 +79,82 @@ Text list_pack(Arena *arena, const Vector *elements, uint32_t first, uint32_t co
     else
         pack_values(list + COUNT_SIZE + count, &slice, count);
     return text_view(list, size);
+}
+
+static size_t bytes_in_part(ListPart part)
+{
+    return (size_t)(list_element_start(part.list, part.end) - list_element_start(part.list, part.first));
+}
+
+static void join_texts(char *out, const ListPart *parts, uint32_t count)
+{
+    size_t joined = 0;
+    for (const ListPart *part = parts; part < parts + count; joined += bytes_in_part(*part++)) {
+        const char *start = list_element_start(part->list, part->first);
+        for (uint32_t index = part->first; index < part->end; index++) {
+            uint32_t end = (uint32_t)(joined + (size_t)(list_element_start(part->list, index + 1) - start));
+            out = mempcpy(out, &end, sizeof end);
+        }
+    }
+    for (const ListPart *part = parts; part < parts + count; part++)
+        out = copy_blocks(out, list_element_start(part->list, part->first), bytes_in_part(*part));
+}
+
+Text list_join(Arena *arena, Type element, const ListPart *parts, uint32_t count)
+{
+    bool of_text = type_storage(element) == STORAGE_TEXT;
+    size_t width = of_text ? sizeof(uint32_t) : type_width(element), total = 0, bytes = 0;
+    for (const ListPart *part = parts; part < parts + count; part++) {
+        total += part->end - part->first;
+        bytes += of_text ? bytes_in_part(*part) : 0;
+    }
+    if (total == 0)
+        return (Text){ 0 };
+    size_t size = COUNT_SIZE + total * (1 + width) + bytes;
+    char *list = start_list(arena, size, (uint32_t)total), *out = list + COUNT_SIZE;
+    for (const ListPart *part = parts; part < parts + count; part++)
+        out = copy_blocks(out, part->list.nulls + part->first, part->end - part->first);
+    if (of_text)
+        join_texts(out, parts, count);
+    for (const ListPart *part = parts; !of_text && part < parts + count; part++)
+        out = copy_blocks(out, part->list.values + part->first * width, (part->end - part->first) * width);
+    return text_view(list, size);
+}
+
+FlatLists lists_flatten(Arena *arena, Type element, const Text *lists, uint32_t count)
+{
+    FlatLists flat = { .starts = ARENA_RAW(arena, uint32_t, count + 1) };
+    for (uint32_t i = 0; i < count; i++) {
+        flat.starts[i] = flat.total;
+        if (__builtin_add_overflow(flat.total, list_count(&lists[i]), &flat.total))
+            fatal("the lists of one batch have more than 2^32 elements");
+    }
+    flat.starts[count] = flat.total;
+    /* Both arrays have their own slack, since the blocks that are copied run past their ends. */
+    size_t width = type_width(element);
+    char *values = arena_alloc(arena, flat.total * width + MEMORY_SLACK);
+    uint8_t *nulls = arena_alloc(arena, (size_t)flat.total + MEMORY_SLACK);
+    for (uint32_t i = 0; i < count; i++) {
+        ListView list = list_view(&lists[i]);
+        copy_blocks(nulls + flat.starts[i], list.nulls, list.count);
+        if (type_storage(element) != STORAGE_TEXT)
+            copy_blocks(values + flat.starts[i] * width, list.values, list.count * width);
+        else
+            for (uint32_t k = 0; k < list.count; k++)
+                ((Text *)values)[flat.starts[i] + k] = list_text_at(list, k);
+    }
+    flat.elements =
+        (Vector){ .type = element, .values = values, .nulls = memchr(nulls, 1, flat.total) ? nulls : NULL };
+    return flat;
+}
+
+uint32_t *flat_owners(Arena *arena, const FlatLists *flat, uint32_t count)
+{
+    uint32_t *owners = ARENA_RAW(arena, uint32_t, flat->total);
+    for (uint32_t i = 0; i < count; i++)
+        for (uint32_t k = flat->starts[i], end = flat->starts[i + 1]; k < end; k++)
+            owners[k] = i;
+    return owners;
 }
 
 static void read_texts(const char *ends, uint32_t total, uint32_t first, uint32_t count, Text *texts)

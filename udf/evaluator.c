@@ -199,12 +199,6 @@ static bool any_flag(const uint8_t *flags, uint32_t count)
     return memchr(flags, 1, count) != NULL;
 }
 
-static const uint8_t *null_flags(const Vector *vector)
-{
-    static const uint8_t none[BATCH_ROWS];
-    return vector->nulls ? vector->nulls : none;
-}
-
 /* A row is open until an argument is false (for AND) or true (for OR). It then ends NULL if any argument was.
  */
 static bool evaluate_connective(Evaluator *evaluator, Node *node, const Frame *frame, Vector *result)

@@ -22,7 +22,8 @@ typedef enum ScalarFlag {
      * that a CASE does not send it. If it fails there, it is run again on the right rows alone. */
     FN_CHEAP = 1 << 4,
     FN_SINGLE_CONSTANT = 1 << 5, /* Of a last argument marked constant, `run` reads only the first row. */
-    FN_CATCHES = 1 << 6, /* Is its one argument, or NULL where that fails. The evaluator does the work. */
+    FN_CATCHES = 1 << 6,  /* Is its one argument, or NULL where that fails. The evaluator does the work. */
+    FN_HAS_ROWS = 1 << 7, /* Makes a list, whose elements the TableFunction in `data` yields as rows. */
 } ScalarFlag;
 
 typedef struct ScalarBinding {
@@ -131,6 +132,13 @@ void release_evaluator(void *state); /* A `release` for a state that is an Evalu
 void call_set_null(ScalarCall *call, uint32_t row);
 /* Refuses a result that would be longer than a record may be. */
 MUST_CHECK bool call_check_length(ScalarCall *call, Int128 bytes);
+
+/* The NULL flags of up to a batch of rows, whether or not the vector has any. */
+static inline const uint8_t *null_flags(const Vector *vector)
+{
+    static const uint8_t none[BATCH_ROWS];
+    return vector->nulls ? vector->nulls : none;
+}
 
 static inline const Text *call_texts(const ScalarCall *call, uint32_t arg)
 {

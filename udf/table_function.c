@@ -1,8 +1,10 @@
 #include "udf/table_function.h"
 
 #include "udf/catalogue.h"
+#include "udf/scalar.h"
 
-static const TableFunction *const built_in[] = { &range_function, &generate_series_function };
+static const TableFunction *const built_in[] = { &range_function, &generate_series_function,
+                                                 &string_to_table_function };
 
 static Arena added_arena;
 static ARRAY(const TableFunction *) added;
@@ -56,6 +58,18 @@ const TableCall *table_function_bind(Arena *arena, const char *name, ExprList *a
     bool ok = heading_check_count(&function->heading, args->count, span, err) &&
               function->bind(arena, call, args, err);
     return ok ? call : NULL;
+}
+
+const TableCall *table_function_for_list(Arena *arena, const Expr *list, ExprList *args)
+{
+    if (!(list->flags & FN_HAS_ROWS))
+        return NULL;
+    *args = (ExprList){ 0 };
+    for (uint32_t i = 0; i < list->arg_count; i++)
+        ARRAY_PUSH(arena, *args, list->args[i]);
+    const TableFunction *function = list->function->data;
+    Error ignored;
+    return table_function_bind(arena, function->heading.name, args, list->span, &ignored);
 }
 
 bool table_function_run(const TableCall *call, const Batch *args, TableEmit emit, void *receiver, Error *err)

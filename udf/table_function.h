@@ -14,6 +14,9 @@ typedef struct TableCall {
 /* Resolves `name`, and casts `args` as needed. */
 const TableCall *table_function_bind(Arena *arena, const char *name, ExprList *args, Span span, Error *err);
 
+/* A call that yields the elements of `list` without making the list, and its arguments; or NULL. */
+const TableCall *table_function_for_list(Arena *arena, const Expr *list, ExprList *args);
+
 /* Receives up to BATCH_ROWS new rows, and for each the row of the arguments that it came from. */
 typedef bool (*TableEmit)(void *receiver, const Batch *rows, const uint32_t *origins, Error *err);
 
@@ -31,4 +34,4 @@ struct TableFunction {
 /* The rows of `args` in which nothing is NULL. *rows becomes their numbers. */
 Batch table_rows_without_nulls(Arena *arena, const Batch *args, const uint32_t **rows);
 
-extern const TableFunction range_function, generate_series_function;
+extern const TableFunction range_function, generate_series_function, string_to_table_function;

@@ -7,9 +7,11 @@
 typedef struct Generate {
     Stage stage;
     const Operator *op;
+    const TableCall *call; /* NULL if lists are made and then taken apart. */
+    ExprList args;
     Evaluator *evaluator;
     const Batch *input;
-    Arena scratch, output_scratch;
+    Arena arena, scratch, output_scratch;
 } Generate;
 
 /* Yields new rows beside the kept columns of the input rows that they came from. */
@@ -98,20 +100,20 @@ static bool unnest(Generate *generate, const Batch *lists, Error *err)
 static bool generate_rows(Stage *stage, const Batch *batch, Error *err)
 {
     Generate *generate = (Generate *)stage;
-    const Operator *op = generate->op;
     generate->input = batch;
     arena_reset(&generate->scratch);
-    Batch args = batch_new(&generate->scratch, op->exprs.count, batch->count);
+    Batch args = batch_new(&generate->scratch, generate->args.count, batch->count);
     if (!evaluator_run(generate->evaluator, batch, &generate->scratch, args.columns, err))
         return false;
-    return op->kind == OP_UNNEST ? unnest(generate, &args, err)
-                                 : table_function_run(op->call, &args, yield, generate, err);
+    return generate->call ? table_function_run(generate->call, &args, yield, generate, err)
+                          : unnest(generate, &args, err);
 }
 
 static void free_generate(Stage *stage)
 {
     Generate *generate = (Generate *)stage;
     evaluator_free(generate->evaluator);
+    arena_free(&generate->arena);
     arena_free(&generate->scratch);
     arena_free(&generate->output_scratch);
     memory_free(generate);
@@ -120,8 +122,14 @@ static void free_generate(Stage *stage)
 Stage *generate_stage_new(const Operator *op, Stage *next)
 {
     Generate *generate = MEMORY_NEW(Generate, 1);
-    *generate = (Generate){ .stage = { .push = generate_rows, .free = free_generate, .next = next },
-                            .op = op,
-                            .evaluator = evaluator_new(op->exprs.items, op->exprs.count) };
+    *generate =
+        (Generate){ .stage = { .push = generate_rows, .free = free_generate, .next = next }, .op = op };
+    if (op->kind == OP_UNNEST && op->exprs.count == 1 && !op->outer && !op->ordinal)
+        generate->call = table_function_for_list(&generate->arena, op->exprs.items[0], &generate->args);
+    if (!generate->call) {
+        generate->call = op->call;
+        generate->args = op->exprs;
+    }
+    generate->evaluator = evaluator_new(generate->args.items, generate->args.count);
     return &generate->stage;
 }

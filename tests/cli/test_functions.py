@@ -4,11 +4,13 @@ import csv
 import datetime
 import decimal
 import json
+import math
 import operator
 import random
 import re
 import subprocess
 import sys
+from fractions import Fraction
 
 from harness import MRSQL, ROOT, MrsqlTest, instruction_sets
 
@@ -128,6 +130,57 @@ class FunctionTest(MrsqlTest):
             "upper(s) || p": lambda s, p: s.upper() + p,
             "trim(s, p)": lambda s, p: s.strip(p),
             "s < p": lambda s, p: s < p,
+        })
+
+    def test_unnest_of_a_split(self):
+        texts = [self.text(self.random.choice(["ab ", "a" * 30 + "é ", " "]), self.random.choice([3, 70, 3000]))
+                 for _ in range(300)]
+        self.write("t.txt", "".join(f"={text}\n" for text in texts))
+        wanted = [[str(line), f"<{word}>"] for line, text in enumerate(texts, 1) for word in text.split(" ")]
+        for simd in instruction_sets():
+            found = self.rows("SELECT n, '<' || word || '>' FROM (SELECT line_number AS n, "
+                              "unnest(split(line[2:], ' ')) AS word FROM lines('t.txt'))", "--simd", simd)
+            self.assertTrue(found == wanted, simd)
+
+    def test_patterns_match_the_same_texts_with_and_without_their_sieve(self):
+        items = ["a", "b", "ab", "ba", "é", "aé", "1", "-", r"\d", r"\-", r"\w", r"\b", ".", "[ab]", "[a-b]", "[^a]",
+                 "[0-9-a]", "[a-]", "[]a]", r"[\d]", r"[\w]", "[aé]", "(a|b1)", "(?:ab)", "(?=a)", "(?i)", "(?<n>[)])"]
+        patterns = {"".join(self.random.choice(items) + self.random.choice(["", "", "", "", "", *"?*+|", "{0,2}"])
+                            for _ in range(self.random.randint(2, 5))) for _ in range(500)}
+        self.write("t.txt", "".join(self.text("aaabbé1-A]", self.random.choice([8, 90])) + "a\n" for _ in range(200)))
+        # A comment changes no match, but is more than the sieve reads.
+        differences = [f"count_if(regexp_count(line, '{pattern}') <> regexp_count(line, '(?#){pattern}'))"
+                       for pattern in sorted(patterns)
+                       if not re.search(r"(\\b|\(\?i\))[?*+{]", pattern) and pattern.count("<n>") < 2]
+        for simd in instruction_sets():
+            counts, = self.rows(f"SELECT {', '.join(differences)} FROM lines('t.txt')", "--simd", simd)
+            self.assertEqual([sql for sql, count in zip(differences, counts) if count != "0"], [])
+
+    def test_division_and_rounding_of_columns(self):
+        for largest in (10**6, 2**52 - 1, 10**18 - 1):
+            rows = [(self.random.randint(-largest, largest) // 5 * 5, self.random.choice([-7, -1, 3, 60, largest]))
+                    for _ in range(ROWS)]
+            models = {"a // b": lambda a, b: int(Fraction(a, b)), "a % b": lambda a, b: a - b * int(Fraction(a, b)),
+                      "pmod(a, b)": operator.mod,
+                      "(a::DOUBLE % 0.37e0)::TEXT::DOUBLE": lambda a, b: decimal.Decimal(repr(math.fmod(a, 0.37))),
+                      "hour(make_timestamp(a))": lambda a, b: a // 3600_000_000 % 24,
+                      "epoch_ms(make_timestamp(a))": lambda a, b: a // 1000}
+            for name, function in (("floor", math.floor), ("ceil", math.ceil), ("trunc", int), ("round_even", round),
+                                   ("round", lambda x: int(x + Fraction(1 if x > 0 else -1, 2)))):
+                models[f"{name}((a * 0.1)::DECIMAL(18,1))"] = lambda a, b, function=function: function(Fraction(a, 10))
+            self.check({"a": "BIGINT", "b": "BIGINT"}, rows, models)
+
+    def test_lists_of_any_length(self):
+        rows = [(self.text("aaaaaaaaaab,", self.random.choice([3, 300])), self.text("b,", 9)) for _ in range(ROWS)]
+        self.check({"s": "TEXT", "t": "TEXT"}, rows, {
+            "split(s, ',') || split(t, ',')": lambda s, t: s.split(",") + t.split(","),
+            "flatten([split(t, ','), NULL, [], split(s, ',')[2:-2]])": lambda s, t: t.split(",") + s.split(",")[1:-1],
+            "list_reverse(split(s, ','))": lambda s, t: s.split(",")[::-1],
+            "list_position(split(s, ','), 'b')":
+                lambda s, t: s.split(",").index("b") + 1 if "b" in s.split(",") else None,
+            "(range(length(s)) || [NULL, length(t)])[3:]::TEXT[]":
+                lambda s, t: [*map(str, range(len(s))), None, str(len(t))][2:],
+            "list_sum(range(length(s)))": lambda s, t: sum(range(len(s))) if s else None,
         })
 
     def test_like(self):

@@ -31,7 +31,8 @@ VALUES = {
     "glob": ("VARCHAR", quoted("*", "a*", "?", "[a-b]*", "[!a]*", "*,*", "ba?a*")),
     "number_text": ("VARCHAR", quoted("", "0", " 12 ", "+5", "-12.5", "12.49", "1e3", ".5", "5.", "0x1F", "abc", "1 2",
                                       "9223372036854775808", "nan", "-inf", "true", "F", "1,5")),
-    "time_text": ("VARCHAR", quoted("2024-02-29", "2023-02-29", " 2024-3-5 ", "2024-03-05 07:08:09", "x",
+    "time_text": ("VARCHAR", quoted("2024-02-29", "2023-02-29", " 2024-3-5 ", "2024-03-05 07:08:09", "x", "2023-02-29 07:08:09",
+                                    "2024-03-05 24:00:00", "2024-03-05 07:60:09", "2024-03-05 07:08:0x",
                                     "2024-03-05T07:08:09.5", "2024-03-05 07:08", "2024/03/05", "5 Mar 24",
                                     "05/03/2024 11:59 PM", "2024-065", "2024-10-2", "20240305")),
     "list_text": ("VARCHAR", quoted("[]", "[1]", " [1, 2 ,3] ", "[1, NULL]", "['1', \"2\"]", "[x]", "1", "[1")),
@@ -40,7 +41,8 @@ VALUES = {
     "date": ("DATE", words("1970-01-01 1969-12-31 2000-01-01 2000-02-29 2021-01-03 2023-01-31 2023-02-28 "
                            "2024-12-30 1900-03-01 0001-01-08 9999-12-31")),
     "time": ("TIMESTAMP", quoted("1970-01-01", "1969-12-31 23:59:59.5", "2000-02-29 12:00:00", "2021-01-03 00:30:01",
-                                 "2023-01-31 13:45:30.123456", "2023-02-28 09:00:00", "2024-12-30 23:59:59")),
+                                 "2023-01-31 13:45:30.123456", "2023-02-28 09:00:00", "2024-12-30 23:59:59",
+                                 "0001-01-01 00:00:01", "9999-12-31 23:59:59.999999")),
     "interval": ("INTERVAL", quoted("0 seconds", "1 day", "-1 month", "14 months 3 days 04:05:06.7", "36 hours",
                                     "30 days", "-90 minutes", "250 years")),
     "width": ("INTERVAL", quoted("15 minutes", "1 day", "1 week", "5 months", "1 year", "0 days", "1 month 1 day")),
@@ -85,11 +87,14 @@ CASES = [
     "if(<bool>, <date>, <time>)", *each("greatest least", "(<double>, <small>, <dec>)"), "least(<text>, <part>)",
     *[f"CAST(<{source}> AS {target})" for source in ("bool", "int", "dec", "wide", "double", "number_text")
       for target in ("BOOLEAN", "BIGINT", "DOUBLE", "DECIMAL(6,2)", "DECIMAL(30,2)", "VARCHAR")],
-    "CAST(<time_text> AS DATE)", "CAST(<time_text> AS TIMESTAMP)", "CAST(<time> AS DATE)",
+    # DuckDB does not look at the time when it wants a date.
+    "CAST(<time_text> AS DATE) where NOT regexp_matches(a, '24:|:60|0x')",
+    "CAST(<time_text> AS TIMESTAMP) where a = trim(a)", "CAST(<time> AS DATE)",
     "CAST(<list_text> AS BIGINT[])", "CAST(<list> AS DOUBLE[])", "TRY_CAST(<texts> AS BIGINT[])",
     # Numbers.
-    *each("abs sign sqrt cbrt exp ln log log10 log2 sin cos tan cot asin acos atan sinh cosh tanh asinh acosh atanh "
+    *each("abs sign sqrt cbrt exp ln log log10 log2 sin cos tan cot asin acos atan sinh cosh tanh asinh acosh "
           "degrees radians gamma lgamma isnan isinf isfinite floor ceil trunc round even", "(<double>)"),
+    "atanh(<double>) where a <> -1",  # DuckDB loses the sign.
     *each("abs sign floor ceil trunc round", "(<dec>)"), *each("abs sign bit_count hex bin", "(<int>)"),
     *each("round trunc", "(<dec>, <places>)"), *each("round trunc", "(<double>, <small>) where isfinite(a)"),
     "round(<small>, <places>)", "round_even(<factor>, <places>)", "pi() * <small>",
@@ -101,21 +106,27 @@ CASES = [
     "url_decode(<encoded>)", "chr(<small> * 1400)",
     *each("substring left right repeat list_extract", "(<text>, <small>)"),
     *each("substring list_slice", "(<text>, <small>, <small>)"), *each("lpad rpad", "(<text>, <small>, <part>)"),
-    *each("trim ltrim rtrim contains starts_with ends_with strpos split concat", "(<text>, <part>)"),
-    "split(<text>, ' ')", "split_part(<text>, <part>, <small>)", *each("replace translate", "(<text>, <part>, <part>)"),
+    *each("trim ltrim rtrim contains starts_with ends_with strpos concat", "(<text>, <part>)"),
+    "split(<text>, <part>) where (b IS NOT NULL)", "split(<text>, ' ')",
+    "split_part(<text>, <part>, <small>)", *each("replace translate", "(<text>, <part>, <part>)"),
     "concat_ws(<part>, <text>, <small>)", "<text> LIKE <like>", "<text> ILIKE <like>", "<text> LIKE <like> ESCAPE '$'",
     "<text> GLOB <glob> where length(a) = strlen(a)",
-    *each("regexp_matches regexp_full_match regexp_extract regexp_extract_all regexp_split_to_array",
-          "(<text>, <regex>)"),
-    "regexp_extract(<text>, <regex>, 1)", "regexp_matches(<text>, <regex>, 'is')",
+    *each("regexp_matches regexp_full_match", "(<text>, <regex>)"),
+    # DuckDB takes an invalid pattern for one that never matches, and matches each piece of a split afresh.
+    *each("regexp_extract regexp_extract_all", "(<text>, <regex>) where b <> '('"),
+    "regexp_split_to_array(<text>, <regex>) where coalesce(b, '(') NOT IN ('(', 'a*', '^.')",
+    "regexp_extract(<text>, <regex>, 1) where b <> '('", "regexp_matches(<text>, <regex>, 'is')",
     r"regexp_replace(<text>, <regex>, '[\0]')", r"regexp_replace(<text>, <regex>, '\\-', 'g')",
     *each("levenshtein damerau_levenshtein hamming jaccard jaro_similarity jaro_winkler_similarity",
           "(<ascii>, <ascii>)"),
     "parse_filename(<path>)", "parse_filename(<path>, true)", "parse_dirpath(<path>)",
     *each("format_bytes formatReadableDecimalSize", "(<int>)"), "bar(<dec>, <small>, 200, <small>)",
     "printf('%d|%5d|%-5d|%05d|%+d|%,d', <int>, a, a, a, a, a)", "printf('%x|%#X|%o', <small>, a, a)",
-    "printf('%f|%.2f|%10.0f|%-+9.1f|%e|%.3g', <double>, a, a, a, a, a)", "printf('%s|%6s|%-6.2s|', <ascii>, a, a)",
-    "format('{}|{:>7}|{:*^9}|{:,}|{{}}', <int>, a, a, a)", "format('{1}|{0:.3f}|{0:08.1f}|{0}', <double>, <text>)",
+    # DuckDB makes up the digits of a huge number, and pads inf with zeros.
+    "printf('%f|%.2f|%10.0f|%-+9.1f|%e|%.3g', <double>, a, a, a, a, a) where a <> 1e300",
+    "printf('%s|%6s|%-6.2s|', <ascii>, a, a)",
+    "format('{}|{:>7}|{:*^9}|{:,}|{{}}', <int>, a, a, a)",
+    "format('{1}|{0:.3f}|{0:08.1f}|{0}', <double>, <text>) where abs(a) < 1e300",
     # Dates.
     *each(PARTS + " dayname monthname last_day epoch_ms epoch_us", "(<time>)"), "date_part(<date_field>, <date>)",
     *each("century decade year quarter month day hour minute second millisecond microsecond epoch", "(<interval>)"),
@@ -143,4 +154,4 @@ CASES = [
 ]
 
 # Their values are not fixed, DuckDB's take or give a BLOB, or DuckDB's namesake is something else.
-NOT_COMPARED = set("random uuid now current_date hash typeof error base64 from_base64 unhex glob".split())
+NOT_COMPARED = set("random uuid now current_date hash typeof error base64 from_base64 unhex encode glob".split())

@@ -22,16 +22,40 @@ static ALWAYS_INLINE void bits_absorb(Bits *state, Bits source, bool exclusive)
     state->seen |= source.seen;
 }
 
-static bool bits_update(void *states, AggregateInput in)
+static ALWAYS_INLINE void update_bits(Bits *states, AggregateInput in, size_t width, bool exclusive)
 {
     const void *values = in.args[0].values;
-    size_t width = in.aggregate->type.id == TYPE_BOOL ? 1 : 8;
     uint64_t invert = inversion(in.aggregate);
+    for (size_t i = 0; i < in.count; i++)
+        bits_absorb(&states[in.groups[i]],
+                    (Bits){ (uint64_t)cell_load(values, width, i).integer ^ invert, 1 }, exclusive);
+}
+
+static bool bits_update(void *states, AggregateInput in)
+{
+    if (in.aggregate->type.id == TYPE_BOOL)
+        update_bits(states, in, 1, false);
+    else if (aggregate_variant(in.aggregate) == FOLD_XOR)
+        update_bits(states, in, 8, true);
+    else
+        update_bits(states, in, 8, false);
+    return true;
+}
+
+static bool bits_update_one(void *state, AggregateInput in)
+{
+    const uint64_t *words = in.args[0].values, invert = inversion(in.aggregate);
     bool exclusive = aggregate_variant(in.aggregate) == FOLD_XOR;
-    for (size_t i = 0; i < in.count; i++) {
-        Bits row = { (uint64_t)cell_load(values, width, i).integer ^ invert, 1 };
-        bits_absorb((Bits *)states + in.groups[i], row, exclusive);
-    }
+    uint64_t bits = 0;
+    if (in.aggregate->type.id == TYPE_BOOL)
+        bits = memchr(words, !invert, in.count) != NULL;
+    else if (exclusive)
+        for (size_t i = 0; i < in.count; i++)
+            bits ^= words[i];
+    else
+        for (size_t i = 0; i < in.count; i++)
+            bits |= words[i] ^ invert;
+    bits_absorb(state, (Bits){ bits, 1 }, exclusive);
     return true;
 }
 
@@ -57,9 +81,11 @@ static bool bits_finish(const void *states, AggregateOutput out)
 
 static bool bind_as(AggregateBinding *binding, Type type)
 {
-    static const AggregateKernels kernels = {
-        .state_size = sizeof(Bits), .update = bits_update, .merge = bits_merge, .finish = bits_finish
-    };
+    static const AggregateKernels kernels = { .state_size = sizeof(Bits),
+                                              .update = bits_update,
+                                              .update_one = bits_update_one,
+                                              .merge = bits_merge,
+                                              .finish = bits_finish };
     binding->aggregate->ignores_duplicates = aggregate_variant(binding->aggregate) != FOLD_XOR;
     return aggregate_cast(binding, 0, type) && aggregate_use(binding, &kernels, type);
 }

@@ -3,6 +3,7 @@
  * An update writes its whole batch as separator, value, separator, value. A group that arrives in one run is
  * then finished without a copy: its result is its piece, less the first separator. */
 #include "udf/aggregates/kept.h"
+#include "udf/scalar/characters.h"
 
 static size_t total_length(const Text *texts, uint32_t count)
 {
@@ -12,15 +13,6 @@ static size_t total_length(const Text *texts, uint32_t count)
     return total;
 }
 
-static ALWAYS_INLINE size_t put_text(char *out, const Text *text)
-{
-    if (text_is_long(text))
-        memcpy(out, text->pointer, text->long_length);
-    else /* What spills over is overwritten, or lies in the arena's free space. */
-        memcpy(out, text, sizeof *text);
-    return text_length(text);
-}
-
 static bool concat_update(void *states, AggregateInput in)
 {
     Arena *arena = in.context->arena;
@@ -28,13 +20,14 @@ static bool concat_update(void *states, AggregateInput in)
     Text separator = *(const Text *)in.aggregate->bound;
     char *joined =
         arena_bytes(arena, total_length(texts, in.count) + (size_t)in.count * text_length(&separator));
-    size_t offsets[BATCH_ROWS + 1], size = 0;
+    size_t offsets[BATCH_ROWS + 1];
+    char *out = joined; /* What spills over is overwritten, or lies in the arena's free space. */
     for (size_t i = 0; i < in.count; i++) {
-        offsets[i] = size;
-        size += put_text(joined + size, &separator);
-        size += put_text(joined + size, &texts[i]);
+        offsets[i] = (size_t)(out - joined);
+        out = text_write(text_write(out, &separator), &texts[i]);
     }
-    offsets[in.count] = size;
+    offsets[in.count] = (size_t)(out - joined);
+
     uint32_t starts[BATCH_ROWS + 1], runs = find_runs(in, starts);
     for (uint32_t run = 0; run < runs; run++) {
         size_t first = offsets[starts[run]];

@@ -47,15 +47,16 @@ static bool count_finish(const void *states, AggregateOutput out)
     return true;
 }
 
+const AggregateKernels count_kernels = { .state_size = sizeof(int64_t),
+                                         .update = count_update,
+                                         .update_one = count_update_one,
+                                         .merge = count_merge,
+                                         .finish = count_finish };
+
 static bool count_bind(AggregateBinding *binding)
 {
-    static const AggregateKernels kernels = { .state_size = sizeof(int64_t),
-                                              .update = count_update,
-                                              .update_one = count_update_one,
-                                              .merge = count_merge,
-                                              .finish = count_finish };
     binding->aggregate->strict_args = 0; /* Reading the flags is cheaper than gathering the values. */
-    return aggregate_use(binding, &kernels, TYPE(TYPE_BIGINT));
+    return aggregate_use(binding, &count_kernels, TYPE(TYPE_BIGINT));
 }
 
 /* A state of count_if is twice the count, plus 1 once it has seen a row. */

@@ -95,6 +95,9 @@ extern const AggregateFamily count_aggregates, sum_aggregates, extreme_aggregate
     bit_aggregates, moment_aggregates, sketch_aggregates, concat_aggregates, list_aggregates,
     quantile_aggregates, frequency_aggregates, real_aggregates;
 
+/* The loops of count and of avg over doubles, for other functions to share. */
+extern const AggregateKernels count_kernels, real_average_kernels;
+
 const AggregateFunction *aggregate_find(const char *name); /* NULL if there is none. */
 
 static inline int aggregate_variant(const Aggregate *aggregate)
@@ -163,6 +166,6 @@ const Vector *aggregate_gather_args(Arena *arena, const Aggregate *aggregate, co
                                     const uint32_t *rows, uint32_t count);
 
 #define REAL_LANES 16 /* Partial sums in a vectorised loop over doubles. */
-double sum_of_doubles(const double *values, uint32_t count);
+double sum_of_distances(const double *values, double centre, uint32_t count);
 
 void aggregate_output_value(AggregateOutput out, size_t row, const Value *value); /* Copies long text. */

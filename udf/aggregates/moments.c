@@ -63,17 +63,26 @@ static ALWAYS_INLINE void spread_absorb(Spread *spread, Spread source)
                         spread->squares + source.squares + spread->count * shift * distance };
 }
 
-/* Two passes over a batch, both vectorised. Distances from the first value keep a constant column exact. */
-SIMD_KERNEL(Spread, spread_of, (const double *values, uint32_t count), (values, count))
+/* Of the distances of each a and b from their centres. */
+SIMD_KERNEL(double, sum_of_products,
+            (const double *a, double a_centre, const double *b, double b_centre, uint32_t count),
+            (a, a_centre, b, b_centre, count))
 {
-    double terms[BATCH_ROWS];
-    terms[0] = 0;
-    for (size_t i = 1; i < count; i++)
-        terms[i] = values[i] - values[0];
-    double mean = values[0] + sum_of_doubles(terms, count) / count;
-    for (size_t i = 0; i < count; i++)
-        terms[i] = (values[i] - mean) * (values[i] - mean);
-    return (Spread){ count, mean, sum_of_doubles(terms, count) };
+    double lanes[REAL_LANES] = { 0 }, total = 0;
+    size_t i = 0;
+    for (; i + REAL_LANES <= count; i += REAL_LANES)
+        for (size_t lane = 0; lane < REAL_LANES; lane++)
+            lanes[lane] += (a[i + lane] - a_centre) * (b[i + lane] - b_centre);
+    for (; i < count; i++)
+        total += (a[i] - a_centre) * (b[i] - b_centre);
+    return total + sum_of_distances(lanes, 0, REAL_LANES);
+}
+
+/* Two passes over a batch, both vectorised. Distances from the first value keep a constant column exact. */
+static Spread spread_of(const double *values, uint32_t count)
+{
+    double mean = values[0] + sum_of_distances(values, values[0], count) / count;
+    return (Spread){ count, mean, sum_of_products(values, mean, values, mean, count) };
 }
 
 static bool spread_update(void *states, AggregateInput in)
@@ -208,8 +217,7 @@ static bool covariance_update_one(void *state, AggregateInput in)
 {
     const double *ys = in.args[0].values, *xs = in.args[1].values;
     Covariance pair = { .x = spread_of(xs, in.count), .y = spread_of(ys, in.count) };
-    for (size_t i = 0; i < in.count; i++)
-        pair.products += (xs[i] - pair.x.mean) * (ys[i] - pair.y.mean);
+    pair.products = sum_of_products(xs, pair.x.mean, ys, pair.y.mean, in.count);
     covariance_absorb(state, pair);
     return true;
 }
@@ -234,10 +242,6 @@ static double covariance_statistic(const Covariance *pair, Statistic statistic)
         return pair->products / (pair->x.count - 1);
     case COVAR_POP:
         return pair->products / pair->x.count;
-    case REGR_AVGX:
-        return pair->x.mean;
-    case REGR_AVGY:
-        return pair->y.mean;
     case REGR_SXX:
         return pair->x.squares;
     case REGR_SYY:
@@ -261,10 +265,6 @@ static bool covariance_finish(const void *states, AggregateOutput out)
     bool needs_spread = statistic == REGR_INTERCEPT || statistic == REGR_R2;
     for (size_t i = 0; i < out.count; i++) {
         const Covariance *pair = (const Covariance *)states + i;
-        if (statistic == REGR_COUNT) {
-            ((int64_t *)out.values)[i] = (int64_t)pair->x.count;
-            continue;
-        }
         ((double *)out.values)[i] = covariance_statistic(pair, statistic);
         out.nulls[i] = pair->x.count <= (statistic == COVAR_SAMP) || (needs_spread && pair->x.squares == 0);
     }
@@ -290,9 +290,18 @@ static const AggregateKernels covariance_kernels = { .state_size = sizeof(Covari
 static bool moments_bind(AggregateBinding *binding)
 {
     const AggregateFunction *function = binding->aggregate->function;
-    return aggregate_cast_to_doubles(binding) &&
-           aggregate_use(binding, function->data,
-                         TYPE(function->variant == REGR_COUNT ? TYPE_BIGINT : TYPE_DOUBLE));
+    if (!aggregate_cast_to_doubles(binding))
+        return false;
+    /* These three are a plain count or mean of the rows that the NULL rule leaves. */
+    if (function->variant == REGR_COUNT)
+        return aggregate_use(binding, &count_kernels, TYPE(TYPE_BIGINT));
+    if (function->variant == REGR_AVGX) {
+        const Expr *y = binding->args->items[0];
+        binding->args->items[0] = binding->args->items[1];
+        binding->args->items[1] = y;
+    }
+    bool is_mean = function->variant == REGR_AVGX || function->variant == REGR_AVGY;
+    return aggregate_use(binding, is_mean ? &real_average_kernels : function->data, TYPE(TYPE_DOUBLE));
 }
 
 #define OF_ONE(statistic, kernels, function, other_names, text, result)                                      \

@@ -29,11 +29,17 @@ static bool holds_text(Type type)
     return type_storage(type) == STORAGE_TEXT;
 }
 
-static ALWAYS_INLINE Pick pick_row(const Vector *values, size_t width, size_t row, uint64_t claim)
+/* Stores field by field: a Pick that is built apart and then copied stalls on its own stores. */
+static ALWAYS_INLINE void pick_row(Pick *pick, const Vector *values, size_t width, size_t row, uint64_t claim)
 {
-    if (vector_is_null(values, row))
-        return (Pick){ .claim = claim, .is_null = true };
-    return (Pick){ cell_load(values->values, width, row), claim, false };
+    pick->claim = claim;
+    pick->is_null = vector_is_null(values, row);
+    if (width == sizeof(int64_t))
+        pick->value.integer = ((const int64_t *)values->values)[row];
+    else if (pick->is_null)
+        pick->value.wide = 0;
+    else
+        pick->value = cell_load(values->values, width, row);
 }
 
 static void pick_copy(Pick *pick, const Pick *source, AggregateSources from)
@@ -66,7 +72,7 @@ static bool end_update(void *states, AggregateInput in)
     for (size_t i = 0; i < in.count; i++) {
         uint64_t claim = (position + in.origins[i]) ^ flip;
         if (claim > picks[in.groups[i]].claim) {
-            picks[in.groups[i]] = pick_row(&values, width, i, claim);
+            pick_row(&picks[in.groups[i]], &values, width, i, claim);
             changed = true;
         }
     }
@@ -137,22 +143,37 @@ static ALWAYS_INLINE bool displaces(const Pick *pick, int order, uint64_t claim)
     return order > 0 || pick->claim == NO_ROW || (order == 0 && claim > pick->claim);
 }
 
+/* A quick test that settles nearly every row. */
+static ALWAYS_INLINE bool is_surely_worse(Storage storage, bool wants_greater, const void *keys, size_t row,
+                                          const Cell *best)
+{
+    if (storage == STORAGE_INT64)
+        return wants_greater ? ((const int64_t *)keys)[row] < best->integer
+                             : ((const int64_t *)keys)[row] > best->integer;
+    return storage == STORAGE_DOUBLE && (wants_greater ? ((const double *)keys)[row] < best->real
+                                                       : ((const double *)keys)[row] > best->real);
+}
+
 static ALWAYS_INLINE bool update_keyed_as(Storage storage, char *states, const Vector *keys,
                                           AggregateInput in)
 {
     KeyedLayout layout = *(const KeyedLayout *)in.aggregate->bound;
     size_t key_width = type_width(layout.key_type), width = type_width(in.aggregate->type);
     size_t state_size = in.aggregate->state_size;
+    const void *key_values = keys->values;
     int sign = wants_max(in.aggregate) ? 1 : -1;
     bool changed = false;
     for (size_t i = 0; i < in.count; i++) {
         char *state = states + in.groups[i] * state_size;
-        Cell *best = (Cell *)(state + layout.key_offset), key = cell_load(keys->values, key_width, i);
+        Cell *best = (Cell *)(state + layout.key_offset);
         Pick *pick = (Pick *)(state + layout.pick_offset);
+        if (LIKELY(is_surely_worse(storage, sign > 0, key_values, i, best) && pick->claim != NO_ROW))
+            continue;
+        Cell key = cell_load(key_values, key_width, i);
         uint64_t claim = ~(in.context->position + in.origins[i]);
         if (displaces(pick, sign * compare_keys(layout.key_type, storage, key, *best), claim)) {
             *best = key;
-            *pick = pick_row(&in.args[0], width, i, claim);
+            pick_row(pick, &in.args[0], width, i, claim);
             changed = true;
         }
     }

@@ -1,6 +1,7 @@
 /* udf/aggregates/real.c: the compensated sum, the product and the geometric mean of doubles. */
 #include <math.h>
 
+#include "base/simd.h"
 #include "udf/aggregates/function.h"
 
 enum { WANT_SUM, WANT_AVERAGE, WANT_GEOMETRIC_MEAN };
@@ -10,11 +11,39 @@ typedef struct CompensatedSum {
     int64_t count;
 } CompensatedSum;
 
+/* Knuth's two-sum: adds to a total, and returns what rounding took. */
+static ALWAYS_INLINE double add_losing(double *total, double value)
+{
+    double before = *total, after = before + value, taken = after - before;
+    *total = after;
+    return (before - (after - taken)) + (value - taken);
+}
+
 static ALWAYS_INLINE void compensated_absorb(CompensatedSum *sum, CompensatedSum source)
 {
-    double total = sum->total + source.total, taken = total - sum->total;
-    double lost = (sum->total - (total - taken)) + (source.total - taken); /* Knuth's two-sum. */
-    *sum = (CompensatedSum){ total, sum->lost + (lost + source.lost), sum->count + source.count };
+    sum->lost += add_losing(&sum->total, source.total) + source.lost;
+    sum->count += source.count;
+}
+
+SIMD_KERNEL(CompensatedSum, compensated_sum_of, (const double *values, uint32_t count), (values, count))
+{
+    double totals[REAL_LANES] = { 0 }, lost[REAL_LANES] = { 0 };
+    size_t i = 0;
+    for (; i + REAL_LANES <= count; i += REAL_LANES)
+        for (size_t lane = 0; lane < REAL_LANES; lane++)
+            lost[lane] += add_losing(&totals[lane], values[i + lane]);
+    CompensatedSum sum = { .count = count };
+    for (size_t lane = 0; lane < REAL_LANES; lane++)
+        sum.lost += add_losing(&sum.total, totals[lane]) + lost[lane];
+    for (; i < count; i++)
+        sum.lost += add_losing(&sum.total, values[i]);
+    return sum;
+}
+
+static bool compensated_update_one(void *state, AggregateInput in)
+{
+    compensated_absorb(state, compensated_sum_of(in.args[0].values, in.count));
+    return true;
 }
 
 static bool compensated_update(void *states, AggregateInput in)
@@ -51,6 +80,7 @@ static bool compensated_bind(AggregateBinding *binding)
 {
     static const AggregateKernels kernels = { .state_size = sizeof(CompensatedSum),
                                               .update = compensated_update,
+                                              .update_one = compensated_update_one,
                                               .merge = compensated_merge,
                                               .finish = compensated_finish };
     if (!aggregate_cast_to_doubles(binding))
@@ -79,6 +109,18 @@ static bool product_update(void *states, AggregateInput in)
     return true;
 }
 
+/* In order, since another order could overflow where this does not. */
+static bool product_update_one(void *state, AggregateInput in)
+{
+    const double *values = in.args[0].values;
+    product_include(state, values[0]);
+    double product = ((Product *)state)->value;
+    for (size_t i = 1; i < in.count; i++)
+        product *= values[i];
+    ((Product *)state)->value = product;
+    return true;
+}
+
 static bool product_merge(void *states, AggregateSources from)
 {
     const Product *sources = from.states;
@@ -102,6 +144,7 @@ static bool product_bind(AggregateBinding *binding)
 {
     static const AggregateKernels kernels = { .state_size = sizeof(Product),
                                               .update = product_update,
+                                              .update_one = product_update_one,
                                               .merge = product_merge,
                                               .finish = product_finish };
     return aggregate_cast_to_doubles(binding) && aggregate_use(binding, &kernels, TYPE(TYPE_DOUBLE));

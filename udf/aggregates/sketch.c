@@ -12,7 +12,8 @@
 #define REGISTER_BITS 12
 #define REGISTERS (1 << REGISTER_BITS)
 #define RUN_BITS 6
-#define SET_LIMIT 512
+#define SET_LIMIT 512 /* Half the slots that fill as many bytes as the registers. */
+#define PREFETCH_ROWS 48
 #define FIRST_SLOTS 4 /* The fewest whose bytes are not inline in a Text. */
 
 typedef struct Sketch {
@@ -72,7 +73,7 @@ static void place_new_mark(Sketch *sketch, uint32_t mark)
 static void sketch_grow(Sketch *sketch, bool to_registers, Arena *arena)
 {
     Sketch old = *sketch;
-    size_t size = to_registers ? REGISTERS : MAX(FIRST_SLOTS, 2 * slot_count(&old)) * sizeof(uint32_t);
+    size_t size = to_registers ? REGISTERS : MAX(FIRST_SLOTS, 4 * slot_count(&old)) * sizeof(uint32_t);
     *sketch = (Sketch){ text_long(arena_zalloc(arena, size), size), to_registers ? SET_LIMIT + 1 : 0 };
     for (uint32_t slot = 0; slot < slot_count(&old); slot++)
         if (slot_at(&old, slot))
@@ -90,16 +91,31 @@ static ALWAYS_INLINE void sketch_add(Sketch *sketch, uint32_t mark, Arena *arena
     }
 }
 
+/* Where sketch_add() will look first. Many groups' sketches outgrow the cache. */
+static ALWAYS_INLINE const char *place_of_mark(const Sketch *sketch, uint32_t mark)
+{
+    if (has_registers(sketch))
+        return sketch->bytes.pointer + (mark >> (32 - REGISTER_BITS));
+    return sketch->marks ? sketch->bytes.pointer + (mark >> RUN_BITS & (slot_count(sketch) - 1)) * sizeof mark
+                         : NULL;
+}
+
 static bool sketch_update(void *states, AggregateInput in)
 {
     uint64_t hashes[BATCH_ROWS];
     for (size_t i = 0; i < in.count; i++)
         hashes[i] = HASH_SEED;
     hash_vector(&in.args[0], in.count, hashes);
+    Sketch *sketches = states;
     /* One round leaves neighbouring integers too evenly spread to pass for random. */
+    uint32_t marks[BATCH_ROWS];
     for (size_t i = 0; i < in.count; i++)
-        sketch_add((Sketch *)states + in.groups[i], mark_of(hash_mix(HASH_SEED, hashes[i])),
-                   in.context->arena);
+        marks[i] = mark_of(hash_mix(HASH_SEED, hashes[i]));
+    for (size_t i = 0; i < in.count; i++) {
+        if (i + PREFETCH_ROWS < in.count)
+            prefetch(place_of_mark(&sketches[in.groups[i + PREFETCH_ROWS]], marks[i + PREFETCH_ROWS]));
+        sketch_add(&sketches[in.groups[i]], marks[i], in.context->arena);
+    }
     return true;
 }
 

@@ -7,6 +7,7 @@
 #include "base/convert.h"
 #include "base/simd.h"
 #include "udf/aggregates/function.h"
+#include "udf/scalar/division.h"
 
 enum { WANT_SUM, WANT_AVERAGE };
 
@@ -143,11 +144,6 @@ static bool integer_average_merge(void *states, AggregateSources from)
     return true;
 }
 
-static int64_t divide_rounding(Int128 total, int64_t count)
-{
-    return (int64_t)((total + (total < 0 ? -count : count) / 2) / count);
-}
-
 static bool integer_average_finish(const void *states, AggregateOutput out)
 {
     const IntegerAverage *averages = states;
@@ -157,7 +153,7 @@ static bool integer_average_finish(const void *states, AggregateOutput out)
         int64_t count = MAX(averages[i].count, 1);
         out.nulls[i] = averages[i].count == 0;
         if (input.id == TYPE_TIMESTAMP)
-            ((int64_t *)out.values)[i] = divide_rounding(total, count);
+            ((int64_t *)out.values)[i] = (int64_t)divide_rounding(total, count, ROUND_HALF_AWAY);
         else
             ((double *)out.values)[i] = exact_average(total, count, input.scale);
     }
@@ -225,23 +221,24 @@ typedef struct RealSum {
 } RealSum;
 
 /* The lanes are spelled out, so that every instruction set rounds alike. */
-SIMD_KERNEL(double, add_doubles, (const double *values, uint32_t count), (values, count))
+SIMD_KERNEL(double, add_doubles, (const double *values, double centre, uint32_t count),
+            (values, centre, count))
 {
     double lanes[REAL_LANES] = { 0 }, total = 0;
     size_t i = 0;
     for (; i + REAL_LANES <= count; i += REAL_LANES)
         for (size_t lane = 0; lane < REAL_LANES; lane++)
-            lanes[lane] += values[i + lane];
+            lanes[lane] += values[i + lane] - centre;
     for (size_t lane = 0; lane < REAL_LANES; lane++)
         total += lanes[lane];
     for (; i < count; i++)
-        total += values[i];
+        total += values[i] - centre;
     return total;
 }
 
-double sum_of_doubles(const double *values, uint32_t count)
+double sum_of_distances(const double *values, double centre, uint32_t count)
 {
-    return add_doubles(values, count);
+    return add_doubles(values, centre, count);
 }
 
 static ALWAYS_INLINE void real_absorb(RealSum *sum, RealSum source)
@@ -260,7 +257,7 @@ static bool real_update(void *states, AggregateInput in)
 
 static bool real_update_one(void *state, AggregateInput in)
 {
-    real_absorb(state, (RealSum){ add_doubles(in.args[0].values, in.count), in.count });
+    real_absorb(state, (RealSum){ add_doubles(in.args[0].values, 0, in.count), in.count });
     return true;
 }
 
@@ -271,15 +268,23 @@ static bool real_merge(void *states, AggregateSources from)
     return true;
 }
 
-static bool real_finish(const void *states, AggregateOutput out)
+static ALWAYS_INLINE bool finish_reals(const RealSum *sums, AggregateOutput out, bool average)
 {
-    const RealSum *sums = states;
-    bool average = wants_average(out.aggregate);
     for (size_t i = 0; i < out.count; i++) {
         ((double *)out.values)[i] = average ? sums[i].total / MAX(sums[i].count, 1) : sums[i].total;
         out.nulls[i] = sums[i].count == 0;
     }
     return true;
+}
+
+static bool real_sum_finish(const void *states, AggregateOutput out)
+{
+    return finish_reals(states, out, false);
+}
+
+static bool real_average_finish(const void *states, AggregateOutput out)
+{
+    return finish_reals(states, out, true);
 }
 
 /* INTERVAL. */
@@ -342,11 +347,16 @@ static const AggregateKernels integer_average_kernels = { .state_size = sizeof(I
 static const AggregateKernels wide_kernels = {
     .state_size = sizeof(WideSum), .update = wide_update, .merge = wide_merge, .finish = wide_finish
 };
-static const AggregateKernels real_kernels = { .state_size = sizeof(RealSum),
-                                               .update = real_update,
-                                               .update_one = real_update_one,
-                                               .merge = real_merge,
-                                               .finish = real_finish };
+static const AggregateKernels real_sum_kernels = { .state_size = sizeof(RealSum),
+                                                   .update = real_update,
+                                                   .update_one = real_update_one,
+                                                   .merge = real_merge,
+                                                   .finish = real_sum_finish };
+const AggregateKernels real_average_kernels = { .state_size = sizeof(RealSum),
+                                                .update = real_update,
+                                                .update_one = real_update_one,
+                                                .merge = real_merge,
+                                                .finish = real_average_finish };
 static const AggregateKernels interval_kernels = { .state_size = sizeof(IntervalSum),
                                                    .update = interval_update,
                                                    .merge = interval_merge,
@@ -374,7 +384,8 @@ static bool sum_bind(AggregateBinding *binding)
     case TYPE_DECIMAL:
         return bind_exact(binding, input);
     case TYPE_DOUBLE:
-        return aggregate_use(binding, &real_kernels, input);
+        return aggregate_use(
+            binding, wants_average(binding->aggregate) ? &real_average_kernels : &real_sum_kernels, input);
     case TYPE_INTERVAL:
         return aggregate_use(binding, &interval_kernels, input);
     case TYPE_DATE:

@@ -7,7 +7,7 @@
 
 #include "base/simd.h"
 #include "udf/expr_private.h"
-#include "udf/scalar/exact.h"
+#include "udf/scalar/division.h"
 #include "udf/scalar/families.h"
 
 typedef enum Operation { ADD, SUBTRACT, MULTIPLY, QUOTIENT, REMAINDER, MODULO, DIVIDE } Operation;
@@ -108,11 +108,29 @@ static bool run_widening_product(ScalarCall *call)
     return true;
 }
 
+SIMD_KERNEL(void, quotients_to_remainders,
+            (const int64_t *a, const int64_t *b, bool like_divisor, int64_t *restrict results,
+             uint32_t count),
+            (a, b, like_divisor, results, count))
+{
+    for (uint32_t i = 0; i < count; i++)
+        results[i] = a[i] - results[i] * b[i];
+    for (uint32_t i = 0; like_divisor && i < count; i++)
+        results[i] += results[i] && (results[i] ^ b[i]) < 0 ? b[i] : 0;
+}
+
 /* Both operands have the same scale. A zero divisor gives NULL. */
 static bool run_exact_division(ScalarCall *call)
 {
     Vector left = call->args[0], right = call->args[1], result = call->result;
     Operation operation = operation_of(call->function);
+    if (!type_is_wide(left.type) && !type_is_wide(right.type) && !type_is_wide(result.type) &&
+        divide_columns_quickly(left.values, right.values, result.values, call->count)) {
+        if (operation != QUOTIENT)
+            quotients_to_remainders(left.values, right.values, operation == MODULO, result.values,
+                                    call->count);
+        return true;
+    }
     for (uint32_t i = 0, count = call->count; i < count; i++) {
         Int128 a = exact_at(&left, i), b = exact_at(&right, i), quotient, rest;
         if (UNLIKELY(b == 0)) {
@@ -164,12 +182,23 @@ static bool run_doubles(ScalarCall *call)
     return true;
 }
 
+/* The same as fmod(), which takes a step for each bit of the quotient, in a fifth of the time. The rounded
+ * quotient is right or one too large, and either way fma() leaves an exact remainder. */
+static double remainder_of(double a, double b)
+{
+    double size = fabs(b), quotient = fabs(a) / size;
+    if (!(quotient < 0x1p52) || isinf(b))
+        return fmod(a, b);
+    double rest = fma(-(double)(int64_t)quotient, size, fabs(a));
+    return copysign(rest < 0 ? rest + size : rest, a);
+}
+
 static bool run_double_remainder(ScalarCall *call)
 {
     const double *a = call_doubles(call, 0), *b = call_doubles(call, 1);
     double *results = call->result.values;
     for (uint32_t i = 0; i < call->count; i++) {
-        results[i] = fmod(a[i], b[i]);
+        results[i] = remainder_of(a[i], b[i]);
         if (operation_of(call->function) == MODULO && results[i] != 0 && (results[i] < 0) != (b[i] < 0))
             results[i] += b[i];
     }
@@ -245,10 +274,26 @@ static bool bind_integer_quotient(ScalarBinding *binding)
 
 typedef enum SignChange { NEGATE, ABSOLUTE } SignChange;
 
+/* False if a row overflowed. */
+SIMD_KERNEL(bool, change_signs,
+            (const uint64_t *values, bool always, uint64_t *restrict results, uint32_t count),
+            (values, always, results, count))
+{
+    uint64_t signs = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t flip = -(values[i] >> 63 | always);
+        results[i] = (values[i] ^ flip) - flip;
+        signs |= values[i] & results[i];
+    }
+    return !(signs >> 63);
+}
+
 static bool run_exact_sign_change(ScalarCall *call)
 {
     Vector source = call->args[0], result = call->result;
     bool always = call->function->variant == NEGATE, is_integer = source.type.id == TYPE_BIGINT;
+    if (!type_is_wide(source.type) && change_signs(source.values, always, result.values, call->count))
+        return true;
     for (uint32_t i = 0, count = call->count; i < count; i++) {
         Int128 value = exact_at(&source, i);
         if (UNLIKELY(is_integer && value == INT64_MIN))

@@ -9,7 +9,7 @@
 #include "base/simd.h"
 #include "udf/expr_private.h"
 #include "udf/scalar/characters.h"
-#include "udf/scalar/exact.h"
+#include "udf/scalar/division.h"
 #include "udf/scalar/families.h"
 #include "udf/scalar/list_text.h"
 
@@ -109,17 +109,42 @@ static bool cast_exact_widening(ScalarCall *call)
     return true;
 }
 
+SIMD_KERNEL(bool, all_below, (const int64_t *values, int64_t limit, uint32_t count), (values, limit, count))
+{
+    uint64_t largest = 0;
+    for (size_t i = 0; i < count; i++)
+        largest = MAX(largest, magnitude_of(values[i]));
+    return largest < (uint64_t)limit;
+}
+
+/* Between 64-bit types. False if some row needs a closer look. */
+static bool rescale_narrow(ScalarCall *call, int shift, Rounding rounding)
+{
+    Type to = call->result.type;
+    int digits = to.id == TYPE_DECIMAL ? to.precision : DECIMAL_NARROW_DIGITS;
+    if (shift >= 0)
+        return all_below(call_integers(call, 0), (int64_t)powers_of_ten[digits - shift], call->count) &&
+               cast_exact_widening(call);
+    divide_column(call_integers(call, 0), (int64_t)powers_of_ten[-shift], rounding, call->result.values,
+                  call->count);
+    return mode_of(call) != CAST_EXACT &&
+           all_below(call->result.values, (int64_t)powers_of_ten[digits], call->count);
+}
+
 static bool cast_exact(ScalarCall *call)
 {
     Vector source = call->args[0], result = call->result;
     int shift = result.type.scale - source.type.scale;
     Int128 factor = powers_of_ten[shift < 0 ? -shift : shift];
-    bool cuts = mode_of(call) == CAST_HIVE && result.type.id == TYPE_BIGINT;
+    Rounding rounding =
+        mode_of(call) == CAST_HIVE && result.type.id == TYPE_BIGINT ? ROUND_TO_ZERO : ROUND_HALF_AWAY;
+    if (!type_is_wide(source.type) && !type_is_wide(result.type) && rescale_narrow(call, shift, rounding))
+        return true;
     for (uint32_t i = 0; i < call->count; i++) {
         Int128 value = exact_at(&source, i), scaled = value;
         bool fits = true;
         if (shift < 0) {
-            scaled = divide_rounding(value, factor, cuts ? ROUND_TO_ZERO : ROUND_HALF_AWAY);
+            scaled = divide_rounding(value, factor, rounding);
             fits = mode_of(call) != CAST_EXACT || value % factor == 0;
         } else if (shift > 0) {
             fits = !__builtin_mul_overflow(value, factor, &scaled);
@@ -218,20 +243,11 @@ static bool cast_date_to_timestamp(ScalarCall *call)
     return true;
 }
 
-static bool cast_timestamp_to_date(ScalarCall *call)
+/* To whole days, or for Hive to whole seconds. */
+static bool cast_from_timestamp(ScalarCall *call)
 {
-    const int64_t *timestamps = call_integers(call, 0);
-    int64_t *results = call->result.values;
-    for (uint32_t i = 0, count = call->count; i < count; i++)
-        results[i] = timestamp_date(timestamps[i]);
-    return true;
-}
-
-static bool cast_timestamp_to_seconds(ScalarCall *call)
-{
-    int64_t *results = call->result.values;
-    for (uint32_t i = 0; i < call->count; i++)
-        results[i] = (int64_t)divide_rounding(call_integers(call, 0)[i], MICROS_PER_SECOND, ROUND_DOWN);
+    int64_t unit = call->result.type.id == TYPE_DATE ? MICROS_PER_DAY : MICROS_PER_SECOND;
+    divide_column(call_integers(call, 0), unit, ROUND_DOWN, call->result.values, call->count);
     return true;
 }
 
@@ -282,8 +298,8 @@ static bool read_decimal(ScalarCall *call, uint32_t row, Bytes text)
 
 static bool read_date(Bytes text, int64_t *value)
 {
-    if (parse_date(text.data, text.size, value))
-        return true;
+    if (text.size < sizeof "2000-01-01")
+        return parse_date(text.data, text.size, value);
     if (!parse_timestamp(text.data, text.size, value))
         return false;
     *value = timestamp_date(*value);
@@ -322,29 +338,23 @@ static bool cast_from_text(ScalarCall *call)
     return true;
 }
 
-/* Each list's elements go through a cast of their own, which `bound` holds. */
+/* The elements of all the lists go through one cast of their own, which `bound` holds. */
 static bool cast_to_list(ScalarCall *call)
 {
     const Expr *element_cast = call->bound;
-    const Text *sources = call_texts(call, 0);
-    Text *results = call->result.values;
-    Type from = call->args[0].type;
-    for (uint32_t i = 0; i < call->count; i++) {
-        Text list = sources[i];
-        if (from.id == TYPE_TEXT && !list_from_text(call->arena, bytes_of(&sources[i]), &list)) {
-            if (!refuse(call, i))
-                return false;
-            continue;
-        }
-        uint32_t count = list_count(&list);
-        if (element_cast && count) {
-            Vector elements = list_unpack(call->arena, element_cast->args[0]->type, &list), converted;
-            if (!scalar_apply(element_cast, &elements, count, call->arena, NULL, &converted, call->err))
-                return false;
-            list = list_pack(call->arena, &converted, 0, count);
-        }
-        results[i] = list;
-    }
+    Text *lists = memcpy(call->result.values, call->args[0].values, call->count * sizeof(Text));
+    for (uint32_t i = 0; call->args[0].type.id == TYPE_TEXT && i < call->count; i++)
+        if (!list_from_text(call->arena, bytes_of(&call_texts(call, 0)[i]), &lists[i]) && !refuse(call, i))
+            return false;
+    if (!element_cast)
+        return true;
+    FlatLists flat = lists_flatten(call->arena, element_cast->args[0]->type, lists, call->count);
+    Vector converted;
+    if (flat.total &&
+        !scalar_apply(element_cast, &flat.elements, flat.total, call->arena, NULL, &converted, call->err))
+        return false;
+    for (uint32_t i = 0; i < call->count; i++)
+        lists[i] = list_pack(call->arena, &converted, flat.starts[i], flat.starts[i + 1] - flat.starts[i]);
     return true;
 }
 
@@ -384,10 +394,8 @@ static Conversion choose_conversion(Type from, Type to, CastMode mode)
                              FN_CAN_FAIL };
     if (from.id == TYPE_DATE && to.id == TYPE_TIMESTAMP)
         return (Conversion){ cast_date_to_timestamp, FN_CHEAP };
-    if (from.id == TYPE_TIMESTAMP && to.id == TYPE_DATE)
-        return (Conversion){ cast_timestamp_to_date, FN_CHEAP };
-    if (from.id == TYPE_TIMESTAMP && to.id == TYPE_BIGINT && mode == CAST_HIVE)
-        return (Conversion){ cast_timestamp_to_seconds, 0 };
+    if (from.id == TYPE_TIMESTAMP && (to.id == TYPE_DATE || (to.id == TYPE_BIGINT && mode == CAST_HIVE)))
+        return (Conversion){ cast_from_timestamp, FN_CHEAP };
     return (Conversion){ NULL, 0 };
 }
 

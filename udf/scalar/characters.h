@@ -10,6 +10,7 @@
 #include <emmintrin.h>
 #endif
 
+#define ASCII_CHARACTERS 128
 #define NOT_FOUND SIZE_MAX
 #define HIGH_BITS UINT64_C(0x8080808080808080)
 #define EACH_BYTE UINT64_C(0x0101010101010101)
@@ -33,6 +34,16 @@ static inline Bytes bytes_from(Bytes bytes, size_t start)
 static inline Text text_of(Bytes bytes)
 {
     return text_view(bytes.data, bytes.size);
+}
+
+/* Returns the end of what it wrote. May write 16 bytes whatever the length. */
+static inline char *text_write(char *out, const Text *text)
+{
+    if (text_is_long(text))
+        memcpy(out, text->pointer, text->long_length);
+    else
+        memcpy(out, text, sizeof *text);
+    return out + text_length(text);
 }
 
 static inline bool bytes_start_with(Bytes bytes, Bytes prefix)

@@ -114,9 +114,12 @@ static bool run_distinct(ScalarCall *call)
     const Vector *left = &call->args[0], *right = &call->args[1];
     uint8_t *results = call->result.values, negated = call->function->variant != IF_EQUAL;
     run_comparison(call);
-    for (uint32_t i = 0; (left->nulls || right->nulls) && i < call->count; i++) {
-        bool left_null = vector_is_null(left, i), right_null = vector_is_null(right, right->constant ? 0 : i);
-        results[i] = left_null || right_null ? (left_null && right_null) ^ negated : results[i];
+    if (!left->nulls && !right->nulls)
+        return true;
+    const uint8_t *left_nulls = null_flags(left), *right_nulls = null_flags(right);
+    for (uint32_t i = 0, count = call->count; i < count; i++) {
+        uint8_t equal = (results[i] ^ negated) & ~(left_nulls[i] | right_nulls[i]);
+        results[i] = (equal | (left_nulls[i] & right_nulls[i])) ^ negated;
     }
     return true;
 }
@@ -149,11 +152,12 @@ static bool run_extreme(ScalarCall *call)
     for (uint32_t arg = 1; arg < call->arg_count; arg++) {
         const Vector *next = &call->args[arg];
         compare_vectors((unsigned)call->function->variant, next, best, count, wins);
-        for (uint32_t i = 0; (best->nulls || next->nulls) && i < count; i++) {
-            wins[i] = (wins[i] | vector_is_null(best, i)) & !vector_is_null(next, i);
-            if (best->nulls)
-                best->nulls[i] &= !wins[i];
-        }
+        const uint8_t *best_nulls = null_flags(best), *next_nulls = null_flags(next);
+        for (uint32_t i = 0; i < count; i++)
+            wins[i] = (wins[i] | best_nulls[i]) & ~next_nulls[i];
+        uint8_t *still_null = best->nulls;
+        for (uint32_t i = 0; still_null && i < count; i++)
+            still_null[i] &= ~wins[i];
         if (width == 8)
             replace_flagged(best->values, next->values, 8, wins, count);
         else

@@ -6,51 +6,82 @@
 
 #define JULIAN_DAY_OF_1970 2440588
 
-SIMD_KERNEL(void, civil_parts, (Unit unit, const int64_t *dates, int64_t *results, uint32_t count),
+/* The year, month, day, day of the year or weekday, in 32-bit steps that vectorise. */
+SIMD_KERNEL(void, basic_parts, (Unit unit, const int64_t *dates, int64_t *restrict results, uint32_t count),
             (unit, dates, results, count))
 {
-    int32_t years = unit == UNIT_YEAR ? -1 : 0, months = unit == UNIT_MONTH ? -1 : 0,
-            days = ~(years | months);
-    for (uint32_t i = 0; i < count; i++) {
-        CivilDate civil = civil_from_date(dates[i]);
-        results[i] = (civil.year & years) | (civil.month & months) | (civil.day & days);
-    }
+    int32_t years = -(unit == UNIT_YEAR), months = -(unit == UNIT_MONTH), days = -(unit == UNIT_DAY);
+    if (unit == UNIT_WEEKDAY)
+        for (size_t i = 0; i < count; i++)
+            results[i] = (uint32_t)(dates[i] + CALENDAR_DAY_SHIFT + 3) % 7;
+    else if (unit == UNIT_DAY_OF_YEAR)
+        for (size_t i = 0; i < count; i++)
+            results[i] = date_day_of_year(dates[i]);
+    else
+        for (size_t i = 0; i < count; i++) {
+            CivilDate civil = civil_from_date(dates[i]);
+            results[i] = (civil.year & years) | (civil.month & months) | (civil.day & days);
+        }
 }
 
 /* The first century is the years 1 to 100, and the one before it is -1. */
-static int64_t ordinal_period(int32_t year, int32_t length)
+static int64_t ordinal_period(int64_t year, int64_t length)
 {
     return year > 0 ? (year - 1) / length + 1 : year / length - 1;
 }
 
-static int64_t calendar_part(Unit unit, int64_t date)
+/* The basic part that another is worked out from, or the unit itself. */
+static Unit basis_of(Unit unit)
+{
+    if (unit <= UNIT_YEAR || unit == UNIT_ERA)
+        return UNIT_YEAR;
+    return unit == UNIT_QUARTER ? UNIT_MONTH : unit == UNIT_ISO_WEEKDAY ? UNIT_WEEKDAY : unit;
+}
+
+static int64_t derived_part(Unit unit, int64_t basis)
 {
     switch (unit) {
     case UNIT_MILLENNIUM:
-        return ordinal_period(civil_from_date(date).year, 1000);
+        return ordinal_period(basis, 1000);
     case UNIT_CENTURY:
-        return ordinal_period(civil_from_date(date).year, 100);
+        return ordinal_period(basis, 100);
     case UNIT_DECADE:
-        return civil_from_date(date).year / 10;
+        return basis / 10;
     case UNIT_QUARTER:
-        return (civil_from_date(date).month + 2) / 3;
-    case UNIT_WEEK:
-        return date_iso_week(date);
-    case UNIT_ISO_YEAR:
-        return date_iso_year(date);
-    case UNIT_YEAR_WEEK: {
-        int64_t year = date_iso_year(date);
-        return year * 100 + (year > 0 ? date_iso_week(date) : -date_iso_week(date));
-    }
-    case UNIT_DAY_OF_YEAR:
-        return date_day_of_year(date);
-    case UNIT_WEEKDAY:
-        return date_weekday(date);
+        return (basis + 2) / 3;
     case UNIT_ISO_WEEKDAY:
-        return date_iso_weekday(date);
+        return basis ? basis : 7;
     default:
-        return civil_from_date(date).year > 0;
+        return basis > 0;
     }
+}
+
+/* An ISO week, and so its year, goes by its Thursday. */
+static void iso_parts(Unit unit, const int64_t *dates, int64_t *results, uint32_t count)
+{
+    int64_t thursdays[BATCH_ROWS], years[BATCH_ROWS];
+    basic_parts(UNIT_WEEKDAY, dates, thursdays, count);
+    for (size_t i = 0; i < count; i++)
+        thursdays[i] = dates[i] + 4 - derived_part(UNIT_ISO_WEEKDAY, thursdays[i]);
+    basic_parts(UNIT_YEAR, thursdays, years, count);
+    basic_parts(UNIT_DAY_OF_YEAR, thursdays, results, count);
+    for (size_t i = 0; i < count; i++) {
+        int64_t week = (results[i] + 6) / 7;
+        results[i] = unit == UNIT_WEEK       ? week
+                     : unit == UNIT_ISO_YEAR ? years[i]
+                                             : years[i] * 100 + (years[i] > 0 ? week : -week);
+    }
+}
+
+static void calendar_parts(Unit unit, const int64_t *dates, int64_t *results, uint32_t count)
+{
+    if (unit == UNIT_WEEK || unit == UNIT_ISO_YEAR || unit == UNIT_YEAR_WEEK) {
+        iso_parts(unit, dates, results, count);
+        return;
+    }
+    basic_parts(basis_of(unit), dates, results, count);
+    for (size_t i = 0; basis_of(unit) != unit && i < count; i++)
+        results[i] = derived_part(unit, results[i]);
 }
 
 static ALWAYS_INLINE int64_t clock_part(Unit unit, int64_t micros)
@@ -74,27 +105,24 @@ static bool is_clock_unit(Unit unit)
     return unit >= UNIT_HOUR && unit <= UNIT_MICROSECOND;
 }
 
+/* The units since 1970, less those before the day, hour or minute that the part counts within. */
+static void clock_parts(Unit unit, const int64_t *timestamps, int64_t *results, uint32_t count)
+{
+    int64_t within = units[MIN(unit - 1, UNIT_MINUTE)].micros, factor = within / units[unit].micros,
+            whole[BATCH_ROWS];
+    divide_column(timestamps, units[unit].micros, ROUND_DOWN, results, count);
+    divide_column(timestamps, within, ROUND_DOWN, whole, count);
+    for (size_t i = 0; i < count; i++)
+        results[i] -= whole[i] * factor;
+}
+
 static bool run_moment_part(ScalarCall *call)
 {
     Unit unit = (Unit)call->function->variant;
-    const int64_t *values = call_integers(call, 0);
-    int64_t *results = call->result.values, dates[BATCH_ROWS];
-    uint32_t count = call->count;
-    if (is_clock_unit(unit)) {
-        for (uint32_t i = 0; i < count; i++)
-            results[i] = clock_part(unit, time_of_day(values[i]));
-        return true;
-    }
-    if (call->args[0].type.id == TYPE_TIMESTAMP) {
-        for (uint32_t i = 0; i < count; i++)
-            dates[i] = timestamp_date(values[i]);
-        values = dates;
-    }
-    if (unit == UNIT_YEAR || unit == UNIT_MONTH || unit == UNIT_DAY)
-        civil_parts(unit, values, results, count);
+    if (is_clock_unit(unit))
+        clock_parts(unit, call_integers(call, 0), call->result.values, call->count);
     else
-        for (uint32_t i = 0; i < count; i++)
-            results[i] = calendar_part(unit, values[i]);
+        calendar_parts(unit, call_dates(call, 0), call->result.values, call->count);
     return true;
 }
 
@@ -133,12 +161,16 @@ static bool bind_date_part(ScalarBinding *binding)
     return binding_unit(binding, &unit) && binding_call(binding, units[unit].function, binding->args + 1, 1);
 }
 
+SIMD_KERNEL(void, micros_to_seconds, (const int64_t *micros, double *restrict results, uint32_t count),
+            (micros, results, count))
+{
+    for (size_t i = 0; i < count; i++)
+        results[i] = (double)micros[i] / MICROS_PER_SECOND;
+}
+
 static bool run_epoch(ScalarCall *call)
 {
-    const int64_t *timestamps = call_integers(call, 0);
-    double *results = call->result.values;
-    for (uint32_t i = 0; i < call->count; i++)
-        results[i] = (double)timestamps[i] / MICROS_PER_SECOND;
+    micros_to_seconds(call_integers(call, 0), call->result.values, call->count);
     return true;
 }
 
@@ -153,39 +185,45 @@ static bool run_julian(ScalarCall *call)
 }
 
 /* A year is 365.25 days here, and any further month 30. */
+SIMD_KERNEL(void, intervals_to_seconds, (const Interval *intervals, double *restrict results, uint32_t count),
+            (intervals, results, count))
+{
+    for (size_t i = 0; i < count; i++) {
+        int64_t months = intervals[i].months, years = intervals[i].months / 12;
+        int64_t quarter_days = 21 * years + 4 * (30 * months + intervals[i].days);
+        results[i] = (double)(quarter_days * 21600) + (double)intervals[i].micros / MICROS_PER_SECOND;
+    }
+}
+
 static bool run_interval_epoch(ScalarCall *call)
 {
-    const Interval *intervals = call->args[0].values;
-    double *results = call->result.values;
-    for (uint32_t i = 0; i < call->count; i++) {
-        int32_t years = intervals[i].months / 12;
-        double days = years * 365.25 + intervals[i].months % 12 * 30.0 + intervals[i].days;
-        results[i] = days * 86400 + (double)intervals[i].micros / MICROS_PER_SECOND;
-    }
+    intervals_to_seconds(call->args[0].values, call->result.values, call->count);
     return true;
 }
 
 static bool run_epoch_count(ScalarCall *call)
 {
-    const int64_t *timestamps = call_integers(call, 0);
-    int64_t *results = call->result.values, micros = units[call->function->variant].micros;
-    for (uint32_t i = 0; i < call->count; i++)
-        results[i] = floor_divide(timestamps[i], micros);
+    int64_t micros = units[call->function->variant].micros;
+    if (micros == 1)
+        call->result.values = call->args[0].values;
+    else
+        divide_column(call_integers(call, 0), micros, ROUND_DOWN, call->result.values, call->count);
     return true;
 }
 
 static bool run_name(ScalarCall *call)
 {
-    bool is_month = call->function->variant == UNIT_MONTH;
-    Text names[12], *results = call->result.values;
+    Unit unit = (Unit)call->function->variant;
+    bool is_month = unit == UNIT_MONTH;
+    Text names[13], *results = call->result.values;
     for (int i = 0; i < (is_month ? 12 : 7); i++) {
         const char *name = is_month ? month_names[i] : weekday_names[i];
-        names[i] = text_copy(call->arena, name, strlen(name));
+        names[i + is_month] = text_copy(call->arena, name, strlen(name));
     }
-    for (uint32_t i = 0; i < call->count; i++) {
-        int64_t date = timestamp_date(call_integers(call, 0)[i]);
-        results[i] = names[is_month ? civil_from_date(date).month - 1 : date_weekday(date)];
-    }
+    int64_t parts[BATCH_ROWS];
+    calendar_parts(unit, call_dates(call, 0), parts, call->count);
+    for (uint32_t i = 0, count = call->count; i < count; i++)
+        results[i] = names[parts[i]];
     return true;
 }
 

@@ -1,5 +1,5 @@
 /* udf/scalar/date_span.c: the distance between two moments, and the start of the period that holds one. */
-#include "udf/scalar/exact.h"
+#include "base/simd.h"
 #include "udf/scalar/families.h"
 #include "udf/scalar/moments.h"
 
@@ -33,30 +33,50 @@ static bool bind_length_unit(ScalarBinding *binding)
     return true;
 }
 
+SIMD_KERNEL(void, months_of_dates, (const int64_t *dates, int64_t *restrict months, uint32_t count),
+            (dates, months, count))
+{
+    for (size_t i = 0; i < count; i++)
+        months[i] = month_number(civil_from_date(dates[i]));
+}
+
+/* Which unit holds each moment, counted from 1970 or, for months and longer, from the year 0. Decades and
+ * longer count towards that year from both sides. */
+static void number_periods(const ScalarCall *call, uint32_t arg, UnitInfo unit, int64_t *numbers)
+{
+    int64_t months[BATCH_ROWS];
+    if (!unit.months) {
+        divide_column(call_integers(call, arg), unit.micros, ROUND_DOWN, numbers, call->count);
+        return;
+    }
+    months_of_dates(call_dates(call, arg), months, call->count);
+    for (uint32_t i = 0; unit.months > 12 && i < call->count; i++)
+        months[i] = 12 * floor_divide(months[i], 12);
+    divide_column(months, unit.months, unit.months > 12 ? ROUND_TO_ZERO : ROUND_DOWN, numbers, call->count);
+}
+
+SIMD_KERNEL(void, periods_to_dates, (int32_t months, int64_t *numbers, uint32_t count),
+            (months, numbers, count))
+{
+    for (size_t i = 0; i < count; i++) {
+        uint32_t month = (uint32_t)((int32_t)numbers[i] * months + 12 * 400 * CALENDAR_CYCLES);
+        numbers[i] = date_from_civil(
+            (CivilDate){ (int32_t)(month / 12) - 400 * CALENDAR_CYCLES, (int32_t)(month % 12) + 1, 1 });
+    }
+}
+
 static bool run_truncate(ScalarCall *call)
 {
-    const int64_t *timestamps = call_integers(call, 1);
-    UnitInfo unit = units[unit_of(call)];
-    for (uint32_t i = 0; i < call->count; i++) {
-        Int128 start;
-        if (unit.months > 12) {
-            int32_t years = unit.months / 12;
-            start =
-                (Int128)date_from_civil((CivilDate){ civil_of(timestamps[i]).year / years * years, 1, 1 }) *
-                MICROS_PER_DAY;
-        } else if (unit.months) {
-            CivilDate civil = civil_of(timestamps[i]);
-            start = (Int128)date_from_civil(
-                        (CivilDate){ civil.year, civil.month - (civil.month - 1) % unit.months, 1 }) *
-                    MICROS_PER_DAY;
-        } else if (unit.micros > MICROS_PER_DAY) {
-            start = (Int128)(date_iso_thursday(timestamp_date(timestamps[i])) - 3) * MICROS_PER_DAY;
-        } else {
-            start = floor_divide(timestamps[i], unit.micros) * unit.micros;
-        }
-        if (!store_timestamp(call, i, start))
+    bool weeks = unit_of(call) == UNIT_WEEK;
+    UnitInfo unit = units[weeks ? UNIT_DAY : unit_of(call)];
+    int64_t *starts = call->result.values, micros = unit.months ? MICROS_PER_DAY : unit.micros;
+    number_periods(call, 1, unit, starts);
+    if (unit.months)
+        periods_to_dates(unit.months, starts, call->count);
+    for (uint32_t i = 0, count = call->count; i < count; i++)
+        if (!store_timestamp(call, i,
+                             (Int128)(weeks ? date_iso_thursday(starts[i]) - 3 : starts[i]) * micros))
             return false;
-    }
     return true;
 }
 
@@ -88,22 +108,15 @@ static bool run_time_bucket(ScalarCall *call)
     return true;
 }
 
-static int64_t period_number(UnitInfo unit, int64_t timestamp)
-{
-    if (unit.months > 12)
-        return civil_of(timestamp).year / (unit.months / 12);
-    return unit.months ? floor_divide(month_number(civil_of(timestamp)), unit.months)
-                       : floor_divide(timestamp, unit.micros);
-}
-
 static bool run_boundaries(ScalarCall *call)
 {
-    const int64_t *starts = call_integers(call, 1), *ends = call_integers(call, 2);
-    int64_t *results = call->result.values;
+    int64_t starts[BATCH_ROWS], *results = call->result.values;
     bool weeks = unit_of(call) == UNIT_WEEK; /* These are any seven days. */
     UnitInfo unit = units[weeks ? UNIT_DAY : unit_of(call)];
-    for (uint32_t i = 0; i < call->count; i++) {
-        if (__builtin_sub_overflow(period_number(unit, ends[i]), period_number(unit, starts[i]), &results[i]))
+    number_periods(call, 1, unit, starts);
+    number_periods(call, 2, unit, results);
+    for (uint32_t i = 0, count = call->count; i < count; i++) {
+        if (__builtin_sub_overflow(results[i], starts[i], &results[i]))
             return call_out_of_range(call);
         results[i] = weeks ? results[i] / 7 : results[i];
     }

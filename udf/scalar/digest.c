@@ -130,19 +130,24 @@ static bool run_random(ScalarCall *call)
     return true;
 }
 
-static bool write_uuid(ScalarCall *call, uint32_t row, Buffer *out)
+static bool run_uuid(ScalarCall *call)
 {
-    (void)row;
-    static const uint8_t group_sizes[] = { 4, 2, 2, 2, 6 };
-    uint8_t bytes[16];
-    store_word(bytes, next_random(random_state(call)));
-    store_word(bytes + 8, next_random(random_state(call)));
-    bytes[6] = (bytes[6] & 0x0F) | 0x40; /* Version 4. */
-    bytes[8] = (bytes[8] & 0x3F) | 0x80;
-    for (size_t group = 0, at = 0; group < COUNT_OF(group_sizes); at += group_sizes[group++]) {
-        if (group)
-            buffer_append_char(out, '-');
-        append_hex(out, bytes + at, group_sizes[group], false);
+    enum { UUID_LENGTH = 36 };
+    uint64_t *state = random_state(call);
+    char *out = arena_bytes(call->arena, (size_t)call->count * UUID_LENGTH);
+    for (uint32_t i = 0; i < call->count; i++, out += UUID_LENGTH) {
+        uint64_t first = next_random(state), second = next_random(state);
+        uint64_t middle = hex_of_four((uint32_t)(first >> 32), false);
+        store_word(out, hex_of_four((uint32_t)first, false));
+        store_word(out + 9, middle);
+        store_word(out + 14, middle >> 32);
+        middle = hex_of_four(((uint32_t)second & ~0xC0U) | 0x80, false); /* The variant of RFC 4122. */
+        store_word(out + 19, middle);
+        store_word(out + 24, middle >> 32);
+        store_word(out + 28, hex_of_four((uint32_t)(second >> 32), false));
+        out[8] = out[13] = out[18] = out[23] = '-';
+        out[14] = '4'; /* The version. */
+        ((Text *)call->result.values)[i] = text_long(out, UUID_LENGTH);
     }
     return true;
 }
@@ -169,8 +174,8 @@ static const ScalarFunction rows[] = {
                 "hadoop_hash('a')", "128" } },
     { .name = "random", .aliases = "rand", .result = TYPE_DOUBLE, .flags = FN_VOLATILE, .run = run_random,
       .release = memory_free, .help = { "", "A random number from 0 up to 1.", "random() < 1", "true" } },
-    { .name = "uuid", .aliases = "gen_random_uuid", .result = TYPE_TEXT, .flags = FN_VOLATILE, .run = run_writer,
-      .write = write_uuid, .release = memory_free,
+    { .name = "uuid", .aliases = "gen_random_uuid", .result = TYPE_TEXT, .flags = FN_VOLATILE, .run = run_uuid,
+      .release = memory_free,
       .help = { "", "A random UUID. It is unique, but not fit to be a secret.", "length(uuid())", "36" } },
 };
 /* clang-format on */

@@ -9,12 +9,11 @@ static const char base64_digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopq
 
 void append_hex(Buffer *out, const void *bytes, size_t size, bool upper)
 {
-    const char *digits = upper ? upper_digits : "0123456789abcdef";
-    char *at = buffer_reserve(out, 2 * size);
-    for (size_t i = 0; i < size; i++) {
-        uint8_t byte = ((const uint8_t *)bytes)[i];
-        *at++ = digits[byte >> 4];
-        *at++ = digits[byte & 15];
+    char *at = buffer_reserve(out, 2 * size + sizeof(uint64_t));
+    for (size_t i = 0; i < size; i += sizeof(uint32_t)) {
+        uint32_t four;
+        memcpy(&four, (const char *)bytes + i, sizeof four);
+        store_word(at + 2 * i, hex_of_four(four, upper));
     }
     out->size += 2 * size;
 }
@@ -77,34 +76,48 @@ static bool write_hex(ScalarCall *call, uint32_t row, Buffer *out)
 static bool write_unhex(ScalarCall *call, uint32_t row, Buffer *out)
 {
     Bytes text = bytes_of(&call_texts(call, 0)[row]);
+    char *end = buffer_reserve(out, text.size / 2 + 1);
     for (size_t at = !(text.size % 2); at < text.size; at += 2) { /* An odd length lacks its first zero. */
         int high = at ? hex_digit_value(text.data[at - 1]) : 0, low = hex_digit_value(text.data[at]);
         if (high < 0 || low < 0)
             return refuse_encoded(call, row);
-        buffer_append_char(out, (char)(high * 16 + low));
+        *end++ = (char)(high * 16 + low);
     }
+    out->size = (size_t)(end - out->data);
     return check_decoded(call, row, out);
+}
+
+/* The four digits of a word's first three bytes. */
+static ALWAYS_INLINE void spell_base64(char *out, uint64_t word)
+{
+    uint64_t bits = __builtin_bswap64(word);
+#pragma GCC unroll 4
+    for (size_t k = 0; k < 4; k++)
+        out[k] = base64_digits[bits >> (58 - 6 * k) & 63];
 }
 
 static bool write_base64(ScalarCall *call, uint32_t row, Buffer *out)
 {
     Bytes text = bytes_of(&call_texts(call, 0)[row]);
     char *start = buffer_reserve(out, text.size / 3 * 4 + 4), *at = start;
-    for (size_t i = 0; i < text.size; i += 3) {
-        size_t present = MIN(text.size - i, 3U);
-        uint64_t group = __builtin_bswap64(load_word(text.data + i) & text_keep_masks[present][0]);
-        for (size_t k = 0; k < 4; k++)
-            *at++ = k <= present ? base64_digits[group >> (58 - 6 * k) & 63] : '=';
+    size_t i = 0;
+    for (; i + 3 <= text.size; i += 3, at += 4)
+        spell_base64(at, load_word(text.data + i));
+    if (i < text.size) {
+        spell_base64(at, load_word(text.data + i) & text_keep_masks[text.size - i][0]);
+        at[2] = text.size - i == 1 ? '=' : at[2];
+        at[3] = '=';
+        at += 4;
     }
     out->size = (size_t)(at - start);
     return true;
 }
 
+/* 0 to 63, or -1. Masks stand in for branches, which would mispredict at most digits. */
 static int base64_value(char c)
 {
-    if (is_ascii_letter(c))
-        return c >= 'a' ? c - 'a' + 26 : c - 'A';
-    return is_digit(c) ? c - '0' + 52 : c == '+' ? 62 : c == '/' ? 63 : -1;
+    return -1 + (-((uint8_t)(c - 'A') < 26) & (c - 'A' + 1)) + (-((uint8_t)(c - 'a') < 26) & (c - 'a' + 27)) +
+           (-is_digit(c) & (c - '0' + 53)) + 63 * (c == '+') + 64 * (c == '/');
 }
 
 static bool write_from_base64(ScalarCall *call, uint32_t row, Buffer *out)
@@ -115,27 +128,34 @@ static bool write_from_base64(ScalarCall *call, uint32_t row, Buffer *out)
     for (int i = 0; i < 2 && text.size && text.data[text.size - 1] == '='; i++)
         text.size--;
     uint32_t bits = 0;
+    char *end = buffer_reserve(out, text.size);
     for (size_t i = 0; i < text.size; i++) {
         int digit = base64_value(text.data[i]);
         if (digit < 0)
             return refuse_encoded(call, row);
         bits = bits << 6 | (uint32_t)digit;
         if (i % 4)
-            buffer_append_char(out, (char)(bits >> (6 - 2 * (i % 4))));
+            *end++ = (char)(bits >> (6 - 2 * (i % 4)));
     }
+    out->size = (size_t)(end - out->data);
     return check_decoded(call, row, out);
 }
 
 static bool write_url_encoded(ScalarCall *call, uint32_t row, Buffer *out)
 {
     Bytes text = bytes_of(&call_texts(call, 0)[row]);
+    char *end = buffer_reserve(out, 3 * text.size);
     for (size_t i = 0; i < text.size; i++) {
-        char c = text.data[i];
-        bool plain = is_ascii_letter(c) || is_digit(c) || c == '-' || c == '.' || c == '_' || c == '~';
-        buffer_append_char(out, plain ? c : '%');
-        if (!plain)
-            append_hex(out, &c, 1, true);
+        uint8_t c = (uint8_t)text.data[i];
+        bool plain =
+            is_ascii_letter((char)c) || is_digit((char)c) || c == '-' || c == '.' || c == '_' || c == '~';
+        *end++ = (char)(plain ? c : '%');
+        if (!plain) {
+            *end++ = upper_digits[c >> 4];
+            *end++ = upper_digits[c & 15];
+        }
     }
+    out->size = (size_t)(end - out->data);
     return true;
 }
 

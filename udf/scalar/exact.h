@@ -37,26 +37,3 @@ static inline bool exact_fits(Int128 value, Type type)
 {
     return type.id == TYPE_DECIMAL ? fits_digits(value, type.precision) : fits_int64(value);
 }
-
-typedef enum Rounding { ROUND_HALF_AWAY, ROUND_HALF_EVEN, ROUND_TO_ZERO, ROUND_DOWN, ROUND_UP } Rounding;
-
-/* `divisor` is positive. */
-static inline Int128 divide_rounding(Int128 value, Int128 divisor, Rounding rounding)
-{
-    Int128 quotient =
-        fits_int64(value) && fits_int64(divisor) ? (int64_t)value / (int64_t)divisor : value / divisor;
-    Int128 rest = value - quotient * divisor, size = rest < 0 ? -rest : rest;
-    int away = rest < 0 ? -1 : 1;
-    switch (rounding) {
-    case ROUND_HALF_AWAY:
-        return quotient + (size >= divisor - size ? away : 0);
-    case ROUND_HALF_EVEN:
-        return quotient + (size + (quotient & 1) > divisor - size ? away : 0);
-    case ROUND_DOWN:
-        return quotient - (rest < 0);
-    case ROUND_UP:
-        return quotient + (rest > 0);
-    default:
-        return quotient;
-    }
-}

@@ -81,6 +81,7 @@ static bool read_printf_field(Template *template, FormatSpec *spec)
     else
         template->at = start;
     spec->align = '>';
+    spec->like_c = true;
     for (char flag; !is_ascii_letter(peek(template)) && (flag = take_any(template, "-+ #0,_'"));) {
         if (flag == '-')
             spec->align = '<';

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "udf/scalar/exact.h"
+#include "udf/scalar/division.h"
 
 #define MAX_PRECISION 1000
 #define NUMBER_ROOM (MAX_PRECISION + 512) /* A DOUBLE has up to 309 digits before its point. */
@@ -65,17 +65,19 @@ static void write_number(Buffer *out, const FormatSpec *spec, const Number *numb
 
 static void spell_integer(Number *number, const FormatSpec *spec, Int128 value)
 {
-    number->negative = value < 0;
-    Int128 size = value < 0 ? -value : value;
     char conversion = spec->conversion;
     unsigned bits = ascii_lower(conversion) == 'x' ? 4 : conversion == 'o' ? 3 : conversion == 'b' ? 1 : 0;
+    if (bits && spec->like_c && fits_int64(value))
+        value = (uint64_t)value;
+    number->negative = value < 0;
+    Int128 size = value < 0 ? -value : value;
     char digits[128 + FORMAT_ROOM], *start = digits + 128, *end = start;
     if (bits) {
         const char *alphabet = conversion == 'X' ? "0123456789ABCDEF" : "0123456789abcdef";
         do
             *--start = alphabet[size & ((1 << bits) - 1)];
         while (size >>= bits);
-        if (spec->alternate)
+        if (spec->alternate && (value || !spec->like_c))
             number->prefix = bits == 4 ? (conversion == 'X' ? "0X" : "0x") : bits == 3 ? "0" : "0b";
     } else {
         end = format_decimal(start, size, 0);

@@ -10,6 +10,7 @@ typedef struct FormatSpec {
     char sign;      /* + or a space, to put before a number that has no minus; or 0. */
     char separator; /* Between groups of three digits, or 0. */
     bool alternate, zeros;
+    bool like_c; /* In other bases, a negative BIGINT is its two's complement and 0 has no prefix. */
     int64_t width, precision; /* The precision is negative if there is none. */
     char conversion;          /* A letter of printf's, or 0 for the value's usual spelling. */
 } FormatSpec;

@@ -1,5 +1,6 @@
 /* udf/scalar/integer.c: bits, divisors and factorials. */
 #include "base/digits.h"
+#include "base/simd.h"
 #include "udf/scalar/exact.h"
 #include "udf/scalar/families.h"
 
@@ -7,14 +8,20 @@
 
 typedef enum BitOperation { BIT_AND, BIT_OR, BIT_XOR } BitOperation;
 
+SIMD_KERNEL(void, combine_bits,
+            (BitOperation operation, const int64_t *a, const int64_t *b, int64_t *restrict results,
+             uint32_t count),
+            (operation, a, b, results, count))
+{
+    int64_t both = operation == BIT_XOR ? 0 : -1, one = operation == BIT_AND ? 0 : -1;
+    for (uint32_t i = 0; i < count; i++)
+        results[i] = (a[i] & b[i] & both) | ((a[i] ^ b[i]) & one);
+}
+
 static bool run_bitwise(ScalarCall *call)
 {
-    const int64_t *a = call_integers(call, 0), *b = call_integers(call, 1);
-    int64_t *results = call->result.values;
-    int64_t both = call->function->variant == BIT_XOR ? 0 : -1,
-            one = call->function->variant == BIT_AND ? 0 : -1;
-    for (uint32_t i = 0, count = call->count; i < count; i++)
-        results[i] = (a[i] & b[i] & both) | ((a[i] ^ b[i]) & one);
+    combine_bits((BitOperation)call->function->variant, call_integers(call, 0), call_integers(call, 1),
+                 call->result.values, call->count);
     return true;
 }
 
@@ -55,9 +62,12 @@ static bool run_bit_count(ScalarCall *call)
     return true;
 }
 
-/* Stein's algorithm, which never divides. */
+/* One step of Euclid's algorithm evens out the sizes. Stein's, which never divides, does the rest. */
 static uint64_t common_divisor(uint64_t a, uint64_t b)
 {
+    uint64_t larger = MAX(a, b);
+    a = MIN(a, b);
+    b = a ? larger % a : larger;
     if (!a || !b)
         return a | b;
     int twos = __builtin_ctzll(a | b);

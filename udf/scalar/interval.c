@@ -29,11 +29,16 @@ static bool store_fractional(ScalarCall *call, uint32_t row, double months, doub
 static bool run_from_count(ScalarCall *call)
 {
     UnitInfo unit = units[call->function->variant];
-    for (uint32_t i = 0; i < call->count; i++) {
-        Int128 count = call_integers(call, 0)[i];
-        if (!store_interval(call, i, count * unit.months, count * (unit.micros / MICROS_PER_DAY),
-                            count * (unit.micros % MICROS_PER_DAY)))
-            return false;
+    const int64_t *counts = call_integers(call, 0);
+    Interval *results = call->result.values;
+    int64_t days = unit.micros / MICROS_PER_DAY, micros = unit.micros % MICROS_PER_DAY;
+    int64_t most = micros ? INT64_MAX / micros : INT32_MAX / (unit.months + days),
+            least = micros ? INT64_MIN / micros : INT32_MIN / (unit.months + days);
+    for (uint32_t i = 0, count = call->count; i < count; i++) {
+        if (counts[i] < least || counts[i] > most)
+            return call_out_of_range(call);
+        results[i] =
+            (Interval){ (int32_t)(counts[i] * unit.months), (int32_t)(counts[i] * days), counts[i] * micros };
     }
     return true;
 }
@@ -58,17 +63,26 @@ static bool bind_from_number(ScalarBinding *binding)
     return binding_cast(binding, 0, TYPE(is_whole ? TYPE_BIGINT : TYPE_DOUBLE));
 }
 
+static ALWAYS_INLINE bool sum_overflows(Interval a, Interval b, bool subtracts, Interval *sum)
+{
+    if (subtracts)
+        return __builtin_sub_overflow(a.months, b.months, &sum->months) ||
+               __builtin_sub_overflow(a.days, b.days, &sum->days) ||
+               __builtin_sub_overflow(a.micros, b.micros, &sum->micros);
+    return __builtin_add_overflow(a.months, b.months, &sum->months) ||
+           __builtin_add_overflow(a.days, b.days, &sum->days) ||
+           __builtin_add_overflow(a.micros, b.micros, &sum->micros);
+}
+
 /* With one argument, that is taken from nothing. The variant is the last argument's sign. */
 static bool run_sum(ScalarCall *call)
 {
     const Interval *firsts = call->args[0].values, *lasts = call->args[call->arg_count - 1].values;
-    Int128 sign = call->function->variant;
-    for (uint32_t i = 0; i < call->count; i++) {
-        Interval a = call->arg_count == 2 ? firsts[i] : (Interval){ 0 }, b = lasts[i];
-        if (!store_interval(call, i, a.months + sign * b.months, a.days + sign * b.days,
-                            a.micros + sign * b.micros))
-            return false;
-    }
+    Interval *results = call->result.values;
+    bool subtracts = call->function->variant < 0, has_first = call->arg_count == 2;
+    for (uint32_t i = 0, count = call->count; i < count; i++)
+        if (sum_overflows(has_first ? firsts[i] : (Interval){ 0 }, lasts[i], subtracts, &results[i]))
+            return call_out_of_range(call);
     return true;
 }
 

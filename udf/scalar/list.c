@@ -9,13 +9,17 @@
 
 static bool run_list_value(ScalarCall *call)
 {
-    ListBuilder builder = list_builder(call);
-    for (uint32_t i = 0; i < call->count; i++) {
-        for (uint32_t arg = 0; arg < call->arg_count; arg++)
-            list_add_row(&builder, &call->args[arg], i);
-        if (!list_finish(&builder, i))
-            return false;
+    uint32_t count = call->count, width = call->arg_count;
+    Vector elements = vector_new(call->arena, type_element(call->result.type), count * width);
+    uint32_t places[BATCH_ROWS];
+    for (uint32_t arg = 0; arg < width; arg++) {
+        for (uint32_t i = 0; i < count; i++)
+            places[i] = i * width + arg;
+        vector_scatter(call->arena, &elements, count * width, &call->args[arg], places, count);
     }
+    for (uint32_t i = 0; i < count; i++)
+        if (!call_store_list(call, i, list_pack(call->arena, &elements, i * width, width)))
+            return false;
     return true;
 }
 
@@ -32,9 +36,11 @@ static bool bind_list_value(ScalarBinding *binding)
 
 static bool run_length(ScalarCall *call)
 {
+    const Text *lists = call_texts(call, 0);
+    const uint8_t *nulls = null_flags(&call->args[0]);
     int64_t *results = call->result.values;
-    for (uint32_t i = 0; i < call->count; i++)
-        results[i] = vector_is_null(&call->args[0], i) ? -1 : (int64_t)list_count(&call_texts(call, 0)[i]);
+    for (uint32_t i = 0, count = call->count; i < count; i++)
+        results[i] = nulls[i] ? -1 : (int64_t)list_count(&lists[i]);
     return true;
 }
 
@@ -49,17 +55,28 @@ static bool run_extract(ScalarCall *call)
 {
     const Text *lists = call_texts(call, 0);
     const int64_t *positions = call_integers(call, 1);
-    vector_make_nulls(call->arena, &call->result, call->count);
-    for (uint32_t i = 0; i < call->count; i++) {
-        uint32_t count = list_count(&lists[i]);
-        Int128 index = call->function->variant ? positions[i] : index_of(positions[i], count);
-        if (index >= 0 && index < count)
-            list_read(&lists[i], (uint32_t)index, 1, &call->result, i);
+    char *results = call->result.values;
+    uint8_t *nulls = ARENA_RAW(call->arena, uint8_t, call->count);
+    size_t width = type_width(call->result.type);
+    bool of_text = type_storage(call->result.type) == STORAGE_TEXT, is_index = call->function->variant;
+    for (uint32_t i = 0, count = call->count; i < count; i++) {
+        ListView list = list_view(&lists[i]);
+        Int128 index = is_index ? positions[i] : index_of(positions[i], list.count);
+        bool exists = index >= 0 && index < list.count;
+        Text value = { 0 };
+        if (exists && of_text)
+            value = list_text_at(list, (uint32_t)index);
+        else if (exists)
+            memcpy(&value, list.values + (size_t)index * width, sizeof value);
+        if (width == 8)
+            store_word(results + i * width, value.words[0]);
+        else if (width == 16)
+            ((Text *)results)[i] = value;
         else
-            call_set_null(call, i);
+            results[i] = value.bytes[0];
+        nulls[i] = !exists || list.nulls[(size_t)index];
     }
-    if (!memchr(call->result.nulls, 1, call->count))
-        call->result.nulls = NULL;
+    call->result.nulls = memchr(nulls, 1, call->count) ? nulls : NULL;
     return true;
 }
 
@@ -81,24 +98,32 @@ static bool bind_end(ScalarBinding *binding)
     return binding_call(binding, "list_extract", args, 2);
 }
 
+static bool store_joined(ScalarCall *call, uint32_t row, Type element, const ListPart *parts, uint32_t count)
+{
+    return call_store_list(call, row, list_join(call->arena, element, parts, count));
+}
+
+static ListPart whole_list(ListView list)
+{
+    return (ListPart){ list, 0, list.count };
+}
+
 /* Both ends are included, and cut to what exists. */
 static bool run_slice(ScalarCall *call)
 {
     const Text *values = call_texts(call, 0);
     const int64_t *firsts = call_integers(call, 1), *lasts = call_integers(call, call->arg_count - 1);
     bool of_text = call->result.type.id == TYPE_TEXT;
-    ListBuilder builder = of_text ? (ListBuilder){ 0 } : list_builder(call);
+    Type element = of_text ? call->result.type : type_element(call->result.type);
     for (uint32_t i = 0; i < call->count; i++) {
         size_t count = of_text ? text_characters(&values[i]) : list_count(&values[i]);
         Int128 first = MAX(index_of(firsts[i], count), 0),
                end = MIN(index_of(lasts[i], count) + 1, (Int128)count);
-        if (of_text) {
+        if (of_text)
             ((Text *)call->result.values)[i] = text_substring(&values[i], first, end);
-            continue;
-        }
-        if (first < end)
-            list_add_elements(&builder, &values[i], (uint32_t)first, (uint32_t)(end - first));
-        if (!list_finish(&builder, i))
+        else if (!store_joined(call, i, element,
+                               &(ListPart){ list_view(&values[i]), (uint32_t)first, (uint32_t)end },
+                               first < end))
             return false;
     }
     return true;
@@ -106,18 +131,15 @@ static bool run_slice(ScalarCall *call)
 
 static bool run_concat(ScalarCall *call)
 {
-    ListBuilder builder = list_builder(call);
+    ListPart *parts = ARENA_RAW(call->arena, ListPart, call->arg_count);
+    Type element = type_element(call->result.type);
     for (uint32_t i = 0; i < call->count; i++) {
-        bool any = false;
-        for (uint32_t arg = 0; arg < call->arg_count; arg++) {
+        uint32_t count = 0;
+        for (uint32_t arg = 0; arg < call->arg_count; arg++)
             if (!vector_is_null(&call->args[arg], i))
-                list_add_all(&builder, &call_texts(call, arg)[i]);
-            any |= !vector_is_null(&call->args[arg], i);
-        }
-        if (!list_finish(&builder, i))
+                parts[count++] = whole_list(list_view(&call_texts(call, arg)[i]));
+        if (!store_joined(call, i, element, parts, count))
             return false;
-        if (!any)
-            call_set_null(call, i);
     }
     return true;
 }
@@ -140,15 +162,19 @@ static bool bind_extend(ScalarBinding *binding)
 
 static bool run_flatten(ScalarCall *call)
 {
-    ListBuilder builder = list_builder(call);
+    const Text *lists = call_texts(call, 0);
+    uint32_t longest = 0;
+    for (uint32_t i = 0; i < call->count; i++)
+        longest = MAX(longest, list_count(&lists[i]));
+    ListPart *parts = ARENA_RAW(call->arena, ListPart, longest);
+    Type element = type_element(call->result.type);
     for (uint32_t i = 0; i < call->count; i++) {
-        const Text *outer = &call_texts(call, 0)[i];
-        for (uint32_t k = 0; k < list_count(outer); k++) {
-            Value inner = list_get(outer, call->result.type, k);
-            if (!inner.is_null)
-                list_add_all(&builder, &inner.text);
-        }
-        if (!list_finish(&builder, i))
+        ListView outer = list_view(&lists[i]);
+        uint32_t count = 0;
+        for (uint32_t k = 0; k < outer.count; k++) /* An empty list or a NULL has no bytes. */
+            if (list_element_start(outer, k) < list_element_start(outer, k + 1))
+                parts[count++] = whole_list(list_view_of(list_element_start(outer, k)));
+        if (!store_joined(call, i, element, parts, count))
             return false;
     }
     return true;
@@ -166,15 +192,22 @@ static bool bind_flatten(ScalarBinding *binding)
 
 static bool run_reverse(ScalarCall *call)
 {
-    ListBuilder builder = list_builder(call);
-    for (uint32_t i = 0; i < call->count; i++) {
-        const Text *list = &call_texts(call, 0)[i];
-        for (uint32_t k = list_count(list); k > 0; k--)
-            list_add_elements(&builder, list, k - 1, 1);
-        if (!list_finish(&builder, i))
-            return false;
-    }
+    FlatLists flat =
+        lists_flatten(call->arena, type_element(call->result.type), call_texts(call, 0), call->count);
+    uint32_t *mirror = ARENA_RAW(call->arena, uint32_t, flat.total);
+    for (uint32_t k = 0; k < flat.total; k++)
+        mirror[k] = flat.total - 1 - k;
+    Vector reversed = vector_gather(call->arena, &flat.elements, mirror, flat.total);
+    for (uint32_t i = 0; i < call->count; i++)
+        ((Text *)call->result.values)[i] = list_pack(call->arena, &reversed, flat.total - flat.starts[i + 1],
+                                                     flat.starts[i + 1] - flat.starts[i]);
     return true;
+}
+
+static void append_text(Buffer *out, const Text *text)
+{
+    char *end = text_write(buffer_reserve(out, text_length(text) + sizeof *text), text);
+    out->size = (size_t)(end - out->data);
 }
 
 static void append_joined(Buffer *out, const Text *separator, const Text *text, bool *started)
@@ -182,8 +215,8 @@ static void append_joined(Buffer *out, const Text *separator, const Text *text, 
     if (out->size > MAX_RECORD_BYTES) /* The caller refuses it. */
         return;
     if (*started)
-        buffer_append(out, text_data(separator), text_length(separator));
-    buffer_append(out, text_data(text), text_length(text));
+        append_text(out, separator);
+    append_text(out, text);
     *started = true;
 }
 
@@ -203,10 +236,12 @@ static bool write_joined(ScalarCall *call, uint32_t row, Buffer *out)
             append_joined(out, separator, value, &started);
             continue;
         }
-        Vector elements = list_unpack(call->arena, TYPE(TYPE_TEXT), value);
-        for (uint32_t k = 0; k < list_count(value); k++)
-            if (!vector_is_null(&elements, k))
-                append_joined(out, separator, (const Text *)elements.values + k, &started);
+        ListView list = list_view(value);
+        for (uint32_t k = 0; k < list.count; k++) {
+            Text element = list_text_at(list, k);
+            if (!list.nulls[k])
+                append_joined(out, separator, &element, &started);
+        }
     }
     return true;
 }

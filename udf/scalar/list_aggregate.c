@@ -9,27 +9,17 @@ typedef struct ListAggregate {
     ExprList args; /* Over one column, the elements. */
 } ListAggregate;
 
-/* Elements on their way to the aggregate, a batch at a time. */
-typedef struct Feed {
-    ScalarCall *call;
-    void *states;
-    Vector elements;
-    uint32_t groups[BATCH_ROWS], count;
-    AggregateContext context;
-} Feed;
-
-static bool flush(Feed *feed)
+/* Feeds up to a batch of the elements, from `first`. `groups` has the row of each. */
+static bool feed_elements(ScalarCall *call, const FlatLists *flat, const uint32_t *groups, uint32_t first,
+                          void *states)
 {
-    ScalarCall *call = feed->call;
     const ListAggregate *bound = call->bound;
-    Batch batch = { .count = feed->count, .width = 1, .columns = &feed->elements };
-    Vector *args = ARENA_NEW(call->arena, Vector, bound->args.count);
-    bool ok = !feed->count || (evaluator_run(*call->state, &batch, call->arena, args, call->err) &&
-                               aggregate_update(bound->aggregate, feed->states, feed->groups, args,
-                                                feed->count, &feed->context));
-    feed->context.position += feed->count;
-    feed->count = 0;
-    return ok;
+    Vector elements = vector_slice(&flat->elements, first),
+           *args = ARENA_NEW(call->arena, Vector, bound->args.count);
+    Batch batch = { .count = MIN(flat->total - first, BATCH_ROWS), .width = 1, .columns = &elements };
+    AggregateContext context = { .arena = call->arena, .position = first, .err = call->err };
+    return evaluator_run(*call->state, &batch, call->arena, args, call->err) &&
+           aggregate_update(bound->aggregate, states, groups + first, args, batch.count, &context);
 }
 
 static bool run_aggregate(ScalarCall *call)
@@ -37,24 +27,14 @@ static bool run_aggregate(ScalarCall *call)
     const ListAggregate *bound = call->bound;
     if (!*call->state)
         *call->state = evaluator_new(bound->args.items, bound->args.count);
-    Feed feed = { .call = call,
-                  .states = arena_zalloc(call->arena, (size_t)call->count * bound->aggregate->state_size),
-                  .elements = vector_new(call->arena, type_element(call->args[0].type), BATCH_ROWS),
-                  .context = { .arena = call->arena, .err = call->err } };
-    vector_make_nulls(call->arena, &feed.elements, BATCH_ROWS);
-    for (uint32_t i = 0; i < call->count; i++) {
-        const Text *list = &call_texts(call, 0)[i];
-        for (uint32_t done = 0, total = list_count(list); done < total;) {
-            uint32_t step = MIN(total - done, BATCH_ROWS - feed.count);
-            list_read(list, done, step, &feed.elements, feed.count);
-            for (done += step; step; step--)
-                feed.groups[feed.count++] = i;
-            if (feed.count == BATCH_ROWS && !flush(&feed))
-                return false;
-        }
-    }
-    return flush(&feed) && aggregate_finish(bound->aggregate, feed.states, call->count, call->arena,
-                                            &call->result, call->err);
+    FlatLists flat =
+        lists_flatten(call->arena, type_element(call->args[0].type), call_texts(call, 0), call->count);
+    const uint32_t *groups = flat_owners(call->arena, &flat, call->count);
+    void *states = arena_zalloc(call->arena, (size_t)call->count * bound->aggregate->state_size);
+    for (size_t first = 0; first < flat.total; first += BATCH_ROWS)
+        if (!feed_elements(call, &flat, groups, (uint32_t)first, states))
+            return false;
+    return aggregate_finish(bound->aggregate, states, call->count, call->arena, &call->result, call->err);
 }
 
 /* A row names its aggregate in `data`, or takes the name and further constants as arguments. */

@@ -18,11 +18,16 @@ static NO_INLINE void grow(ListBuilder *builder, uint32_t extra)
     }
 }
 
-/* Returns the index of the first new element. */
-static inline uint32_t extend(ListBuilder *builder, uint32_t extra)
+void list_reserve(ListBuilder *builder, uint32_t extra)
 {
     if (extra > builder->capacity - builder->count)
         grow(builder, extra);
+}
+
+/* Returns the index of the first new element. */
+static inline uint32_t extend(ListBuilder *builder, uint32_t extra)
+{
+    list_reserve(builder, extra);
     builder->count += extra;
     return builder->count - extra;
 }
@@ -61,15 +66,10 @@ void list_add_text(ListBuilder *builder, Text text, bool is_null)
     builder->elements.nulls[at] = is_null;
 }
 
-void list_add_elements(ListBuilder *builder, const Text *list, uint32_t first, uint32_t count)
-{
-    uint32_t at = extend(builder, count);
-    list_read(list, first, count, &builder->elements, at);
-}
-
 void list_add_all(ListBuilder *builder, const Text *list)
 {
-    list_add_elements(builder, list, 0, list_count(list));
+    uint32_t at = extend(builder, list_count(list));
+    list_read(list, 0, list_count(list), &builder->elements, at);
 }
 
 void list_load(ListBuilder *builder, const Text *list)
@@ -80,9 +80,7 @@ void list_load(ListBuilder *builder, const Text *list)
 
 bool list_finish(ListBuilder *builder, uint32_t row)
 {
-    ScalarCall *call = builder->call;
-    Text *list = (Text *)call->result.values + row;
-    *list = list_pack(call->arena, &builder->elements, 0, builder->count);
+    Text list = list_pack(builder->call->arena, &builder->elements, 0, builder->count);
     builder->count = 0;
-    return text_length(list) <= MAX_RECORD_BYTES || call_check_length(call, text_length(list));
+    return call_store_list(builder->call, row, list);
 }

@@ -11,11 +11,18 @@ typedef struct ListBuilder {
 
 ListBuilder list_builder(ScalarCall *call); /* For the elements of the call's result. */
 ListBuilder list_builder_of(ScalarCall *call, Type element);
+void list_reserve(ListBuilder *builder, uint32_t extra); /* Makes room for so many more elements. */
 void list_add_row(ListBuilder *builder, const Vector *vector, uint32_t row);
 void list_add_text(ListBuilder *builder, Text text, bool is_null);
-void list_add_elements(ListBuilder *builder, const Text *list, uint32_t first, uint32_t count);
 void list_add_all(ListBuilder *builder, const Text *list);
 /* Forgets what was collected, and holds the elements of `list` instead. */
 void list_load(ListBuilder *builder, const Text *list);
 /* Stores the list in a row of the call's result, and starts an empty one. Fails if it is too long. */
 MUST_CHECK bool list_finish(ListBuilder *builder, uint32_t row);
+
+/* The same for a list that was packed elsewhere. */
+MUST_CHECK static inline bool call_store_list(ScalarCall *call, uint32_t row, Text list)
+{
+    ((Text *)call->result.values)[row] = list;
+    return text_length(&list) <= MAX_RECORD_BYTES || call_check_length(call, text_length(&list));
+}

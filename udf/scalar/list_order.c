@@ -24,32 +24,60 @@ static inline int compare_rows(const Vector *a, uint32_t i, const Vector *b, uin
     return (x > y) - (x < y);
 }
 
-/* The index of the first element that equals the value, which may be NULL, or else the count. */
-static uint32_t find_element(const ListBuilder *list, const Vector *values, uint32_t row)
+static ALWAYS_INLINE bool element_equals(ListView list, uint32_t index, Type type, const void *value)
 {
-    bool wants_null = vector_is_null(values, row);
-    uint32_t k = 0;
-    while (k < list->count && (list->elements.nulls[k] != wants_null ||
-                               (!wants_null && compare_rows(&list->elements, k, values, row))))
-        k++;
-    return k;
+    Storage storage = type_storage(type);
+    if (storage == STORAGE_INT64)
+        return load_word(list.values + index * sizeof(int64_t)) == load_word(value);
+    Value element;
+    if (storage == STORAGE_TEXT)
+        element.text = list_text_at(list, index);
+    else
+        memcpy(&element.wide, list.values + index * type_width(type), sizeof element.wide);
+    return type.id == TYPE_TEXT ? text_equal(&element.text, value)
+                                : compare_values(type, &element.wide, value) == 0;
+}
+
+/* Where the first element that equals the value is, from 1; or 0. A short list is read whole, from its end:
+ * leaving the loop early costs more in mispredictions than it saves. */
+static ALWAYS_INLINE uint32_t find_element(ListView list, Type type, const void *value)
+{
+    for (uint32_t first = 0; first < list.count; first += SHORT_LIST) {
+        uint32_t found = 0;
+        for (uint32_t k = MIN(first + SHORT_LIST, list.count); k > first; k--)
+            found = element_equals(list, k - 1, type, value) & !list.nulls[k - 1] ? k : found;
+        if (found)
+            return found;
+    }
+    return 0;
+}
+
+static uint32_t find_null(ListView list)
+{
+    const uint8_t *found = memchr(list.nulls, 1, list.count);
+    return found ? (uint32_t)(found - list.nulls) + 1 : 0;
 }
 
 static bool run_search(ScalarCall *call)
 {
-    ListBuilder list = list_builder_of(call, call->args[1].type);
-    for (uint32_t i = 0; i < call->count; i++) {
-        list.count = 0;
-        if (!vector_is_null(&call->args[0], i))
-            list_add_all(&list, &call_texts(call, 0)[i]);
-        uint32_t index = find_element(&list, &call->args[1], i);
-        if (call->result.type.id == TYPE_BOOL)
-            ((uint8_t *)call->result.values)[i] = index < list.count;
-        else if (index < list.count)
-            ((int64_t *)call->result.values)[i] = index + 1;
-        else
-            call_set_null(call, i);
+    Vector lists = call->args[0], wanted = call->args[1];
+    uint32_t count = call->count;
+    uint8_t *missing = ARENA_RAW(call->arena, uint8_t, count);
+    int64_t *places = ARENA_RAW(call->arena, int64_t, count);
+    for (uint32_t i = 0; i < count; i++) {
+        ListView list = list_view((const Text *)lists.values + i);
+        places[i] = vector_is_null(&lists, i)    ? 0
+                    : vector_is_null(&wanted, i) ? find_null(list)
+                    : wanted.type.id == TYPE_BIGINT
+                        ? find_element(list, TYPE(TYPE_BIGINT), (const int64_t *)wanted.values + i)
+                        : find_element(list, wanted.type, vector_at(&wanted, i));
+        missing[i] = places[i] == 0;
     }
+    if (call->result.type.id == TYPE_BIGINT)
+        call->result = (Vector){ .type = call->result.type, .values = places, .nulls = missing };
+    else
+        for (uint32_t i = 0; i < count; i++)
+            ((uint8_t *)call->result.values)[i] = !missing[i];
     return true;
 }
 

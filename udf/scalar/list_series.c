@@ -63,16 +63,17 @@ static bool bind_series(ScalarBinding *binding)
     return true;
 }
 
-#define SERIES                                                                                               \
-    .args = { TYPE_ANY, TYPE_ANY, TYPE_ANY }, .optional = 2, .result = TYPE_LIST, .flags = FN_CAN_FAIL,      \
-    .bind = bind_series, .run = run_series, .release = release_evaluator
+#define SERIES(table)                                                                                        \
+    .args = { TYPE_ANY, TYPE_ANY, TYPE_ANY }, .optional = 2, .result = TYPE_LIST,                            \
+    .flags = FN_CAN_FAIL | FN_HAS_ROWS, .bind = bind_series, .run = run_series,                              \
+    .release = release_evaluator, .data = &(table)
 
 /* clang-format off */
 static const ScalarFunction rows[] = {
-    { .name = "range", SERIES,
+    { .name = "range", SERIES(range_function),
       .help = { "start, stop, step", "The list of integers or times before the stop. One argument is the stop.",
                 "range(1, 7, 2)", "[1, 3, 5]" } },
-    { .name = "generate_series", SERIES,
+    { .name = "generate_series", SERIES(generate_series_function),
       .help = { "start, stop, step", "range, with the stop included.", "generate_series(1, 3)", "[1, 2, 3]" } },
 };
 /* clang-format on */

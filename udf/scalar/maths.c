@@ -1,39 +1,69 @@
 /* udf/scalar/maths.c: powers, logarithms, angles and their like, on DOUBLE. */
+#include <float.h>
 #include <math.h>
 
+#include "base/simd.h"
 #include "udf/scalar/families.h"
 
-typedef enum Domain { ANY_NUMBER, POSITIVE, NOT_NEGATIVE, UNIT_RANGE, FINITE, NOT_ZERO } Domain;
+typedef enum Domain {
+    ANY_NUMBER,
+    POSITIVE,
+    NOT_NEGATIVE,
+    UNIT_RANGE,
+    FINITE,
+    NOT_ZERO,
+    FINITE_NOT_ZERO
+} Domain;
+
+typedef struct Limits {
+    double least, greatest, excluded;
+} Limits;
+
+static const Limits domains[] = {
+    [ANY_NUMBER] = { -INFINITY, INFINITY, NAN },  [POSITIVE] = { 0, INFINITY, 0 },
+    [NOT_NEGATIVE] = { 0, INFINITY, NAN },        [UNIT_RANGE] = { -1, 1, NAN },
+    [FINITE] = { -DBL_MAX, DBL_MAX, NAN },        [NOT_ZERO] = { -INFINITY, INFINITY, 0 },
+    [FINITE_NOT_ZERO] = { -DBL_MAX, DBL_MAX, 0 },
+};
 
 /* NaN lies in every domain, and gives NaN. */
-static bool outside(Domain domain, double x)
+static ALWAYS_INLINE bool outside(Limits domain, double x)
 {
-    switch (domain) {
-    case POSITIVE:
-        return x <= 0;
-    case NOT_NEGATIVE:
-        return x < 0;
-    case UNIT_RANGE:
-        return fabs(x) > 1;
-    case FINITE:
-        return isinf(x);
-    case NOT_ZERO:
-        return x == 0;
-    default:
-        return false;
-    }
+    return (x < domain.least) | (x > domain.greatest) | (x == domain.excluded);
+}
+
+SIMD_KERNEL(uint64_t, count_outside, (Limits domain, const double *values, uint32_t count),
+            (domain, values, count))
+{
+    uint64_t total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += outside(domain, values[i]);
+    return total;
+}
+
+SIMD_KERNEL(void, square_roots, (const double *values, double *restrict results, uint32_t count),
+            (values, results, count))
+{
+    for (size_t i = 0; i < count; i++)
+        results[i] = sqrt(values[i]);
 }
 
 static bool run_real(ScalarCall *call)
 {
     const double *values = call_doubles(call, 0);
     double *results = call->result.values, (*real)(double) = call->function->real;
-    Domain domain = (Domain)call->function->variant;
-    for (uint32_t i = 0, count = call->count; i < count; i++) {
-        if (outside(domain, values[i]))
-            return call_fail(call, "%s is not defined for %s", call->function->name, call_quoted(call, 0, i));
-        results[i] = real(values[i]);
+    Limits domain = domains[call->function->variant];
+    if (call->function->variant != ANY_NUMBER && count_outside(domain, values, call->count)) {
+        uint32_t row = 0;
+        while (!outside(domain, values[row]))
+            row++;
+        return call_fail(call, "%s is not defined for %s", call->function->name, call_quoted(call, 0, row));
     }
+    if (real == sqrt)
+        square_roots(values, results, call->count);
+    else
+        for (uint32_t i = 0, count = call->count; i < count; i++)
+            results[i] = real(values[i]);
     return true;
 }
 
@@ -42,14 +72,13 @@ static double cotangent(double x)
     return 1 / tan(x);
 }
 
-static double degrees(double x)
+/* The variant is true for degrees. */
+static bool bind_angle(ScalarBinding *binding)
 {
-    return x * (180 / M_PI);
-}
-
-static double radians(double x)
-{
-    return x * (M_PI / 180);
+    Value factor = { .type = TYPE(TYPE_DOUBLE),
+                     .real = binding->function->variant ? 180 / M_PI : M_PI / 180 };
+    const Expr *args[] = { binding->args[0], expr_constant(binding->arena, factor, binding->span) };
+    return binding_call(binding, "*", args, 2);
 }
 
 static double log_gamma(double x)
@@ -87,12 +116,21 @@ static bool run_logarithm(ScalarCall *call)
     return true;
 }
 
-/* The variant is the set of fpclassify()'s answers that count. */
+/* The variant is the set of classes that count. */
+enum { IF_FINITE = 1, IF_INFINITE = 2, IF_NAN = 4 };
+
+SIMD_KERNEL(void, classify, (int wanted, const double *values, uint8_t *restrict results, uint32_t count),
+            (wanted, values, results, count))
+{
+    for (size_t i = 0; i < count; i++) {
+        double size = fabs(values[i]);
+        results[i] = wanted >> ((size == INFINITY) + 2 * (size != size)) & 1;
+    }
+}
+
 static bool run_class(ScalarCall *call)
 {
-    uint8_t *results = call->result.values;
-    for (uint32_t i = 0; i < call->count; i++)
-        results[i] = call->function->variant >> fpclassify(call_doubles(call, 0)[i]) & 1;
+    classify(call->function->variant, call_doubles(call, 0), call->result.values, call->count);
     return true;
 }
 
@@ -105,6 +143,7 @@ static bool bind_pi(ScalarBinding *binding)
 
 #define TOTAL(function) .args = { TYPE_DOUBLE }, .result = TYPE_DOUBLE, .run = run_real, .real = (function)
 #define PARTIAL(function, domain) TOTAL(function), .flags = FN_CAN_FAIL, .variant = (domain)
+#define CONVERTS_ANGLE .args = { TYPE_DOUBLE }, .result = TYPE_DOUBLE, .bind = bind_angle
 #define PAIR .args = { TYPE_DOUBLE, TYPE_DOUBLE }, .result = TYPE_DOUBLE
 #define CLASS(set)                                                                                           \
     .args = { TYPE_DOUBLE }, .result = TYPE_BOOL, .flags = FN_CHEAP, .run = run_class, .variant = (set)
@@ -126,7 +165,7 @@ static const ScalarFunction rows[] = {
     { .name = "sin", PARTIAL(sin, FINITE), .help = { "radians", "The sine.", "sin(pi() / 2)", "1.0" } },
     { .name = "cos", PARTIAL(cos, FINITE), .help = { "radians", "The cosine.", "cos(pi())", "-1.0" } },
     { .name = "tan", PARTIAL(tan, FINITE), .help = { "radians", "The tangent.", "round(tan(1), 3)", "1.557" } },
-    { .name = "cot", PARTIAL(cotangent, FINITE),
+    { .name = "cot", PARTIAL(cotangent, FINITE_NOT_ZERO),
       .help = { "radians", "The cotangent.", "round(cot(1), 3)", "0.642" } },
     { .name = "asin", PARTIAL(asin, UNIT_RANGE), .help = { "x", "The arc sine.", "degrees(asin(1))", "90.0" } },
     { .name = "acos", PARTIAL(acos, UNIT_RANGE), .help = { "x", "The arc cosine.", "acos(1)", "0.0" } },
@@ -140,8 +179,9 @@ static const ScalarFunction rows[] = {
     { .name = "acosh", TOTAL(acosh), .help = { "x", "The inverse of cosh.", "round(acosh(2), 3)", "1.317" } },
     { .name = "atanh", PARTIAL(atanh, UNIT_RANGE),
       .help = { "x", "The inverse of tanh.", "round(atanh(0.5), 3)", "0.549" } },
-    { .name = "degrees", TOTAL(degrees), .help = { "radians", "The angle in degrees.", "degrees(pi())", "180.0" } },
-    { .name = "radians", TOTAL(radians),
+    { .name = "degrees", CONVERTS_ANGLE, .variant = true,
+      .help = { "radians", "The angle in degrees.", "degrees(pi())", "180.0" } },
+    { .name = "radians", CONVERTS_ANGLE, .variant = false,
       .help = { "degrees", "The angle in radians.", "round(radians(90), 3)", "1.571" } },
     { .name = "gamma", PARTIAL(tgamma, NOT_ZERO), .help = { "x", "The gamma function.", "gamma(5)", "24.0" } },
     { .name = "lgamma", PARTIAL(log_gamma, NOT_ZERO),
@@ -150,10 +190,10 @@ static const ScalarFunction rows[] = {
       .help = { "x, towards", "The next DOUBLE in that direction.", "nextafter(1e0, 2)", "1.0000000000000002" } },
     { .name = "pi", .result = TYPE_DOUBLE, .bind = bind_pi,
       .help = { "", "The circle's constant.", "pi()", "3.141592653589793" } },
-    { .name = "isnan", CLASS(1 << FP_NAN),
+    { .name = "isnan", CLASS(IF_NAN),
       .help = { "x", "Whether x is not a number.", "isnan(0 / 0)", "true" } },
-    { .name = "isinf", CLASS(1 << FP_INFINITE), .help = { "x", "Whether x is infinite.", "isinf(1 / 0)", "true" } },
-    { .name = "isfinite", CLASS(1 << FP_ZERO | 1 << FP_SUBNORMAL | 1 << FP_NORMAL),
+    { .name = "isinf", CLASS(IF_INFINITE), .help = { "x", "Whether x is infinite.", "isinf(1 / 0)", "true" } },
+    { .name = "isfinite", CLASS(IF_FINITE),
       .help = { "x", "Whether x is neither infinite nor NaN.", "isfinite(1 / 2)", "true" } },
 };
 /* clang-format on */

@@ -44,6 +44,15 @@ bool binding_unit(ScalarBinding *binding, Unit *unit)
                       "The usual units are year, quarter, month, week, day, hour, minute and second.");
 }
 
+const int64_t *call_dates(const ScalarCall *call, uint32_t arg)
+{
+    if (call->args[arg].type.id == TYPE_DATE)
+        return call_integers(call, arg);
+    int64_t *dates = ARENA_RAW(call->arena, int64_t, call->count);
+    divide_column(call_integers(call, arg), MICROS_PER_DAY, ROUND_DOWN, dates, call->count);
+    return dates;
+}
+
 bool call_out_of_range(ScalarCall *call)
 {
     return call_fail(call, "the result of \"%s\" is out of range for %s", call->function->name,

@@ -3,6 +3,7 @@
 
 #include "base/weeks.h"
 #include "udf/scalar.h"
+#include "udf/scalar/division.h"
 
 #define MICROS_PER_MINUTE (60 * MICROS_PER_SECOND)
 #define MICROS_PER_HOUR (60 * MICROS_PER_MINUTE)
@@ -45,6 +46,9 @@ extern const UnitInfo units[UNIT_COUNT];
 
 /* Reads the unit that the first argument names, which must be a constant. */
 MUST_CHECK bool binding_unit(ScalarBinding *binding, Unit *unit);
+
+/* The dates of an argument that is a DATE or a TIMESTAMP. */
+const int64_t *call_dates(const ScalarCall *call, uint32_t arg);
 
 /* These store a result, or fail if it lies beyond the calendar. */
 MUST_CHECK bool call_out_of_range(ScalarCall *call);

@@ -4,6 +4,7 @@
 #include <pcre2.h>
 
 #include "base/compare.h"
+#include "udf/scalar/sieve.h"
 
 #define CACHED_PATTERNS 64
 #define FIRST_STACK (32 * KIB)
@@ -17,6 +18,7 @@ struct Regex {
     unsigned options;
     uint32_t groups;
     bool is_native; /* PCRE2 translates most patterns to machine code, where the system allows it. */
+    Sieve sieve;
     pcre2_code *code;
     pcre2_match_data *match;
     const PCRE2_SIZE *offsets;
@@ -135,6 +137,8 @@ Regex *regex_for(ScalarCall *call, const Text *pattern, unsigned options)
     buffer_append(&regex->pattern, text.data, text.size);
     regex->options = options;
     pcre2_pattern_info(regex->code, PCRE2_INFO_CAPTURECOUNT, &regex->groups);
+    if (!(options & (REGEX_CASELESS | REGEX_LITERAL | REGEX_WHOLE)))
+        regex->sieve = sieve_for(text);
     size_t native_size = 0;
     pcre2_jit_compile(regex->code, PCRE2_JIT_COMPLETE);
     pcre2_pattern_info(regex->code, PCRE2_INFO_JITSIZE, &native_size);
@@ -153,6 +157,15 @@ void regex_release(void *state)
     pcre2_jit_stack_free(cache->stack);
     pcre2_match_context_free(cache->context);
     memory_free(cache);
+}
+
+const uint8_t *regex_candidates(ScalarCall *call, const Regex *regex)
+{
+    if (!regex->sieve.width)
+        return NULL;
+    uint8_t *candidates = ARENA_RAW(call->arena, uint8_t, call->count);
+    sieve_texts(&regex->sieve, call_texts(call, 0), call->count, candidates);
+    return candidates;
 }
 
 static int match_from(const Regex *regex, Bytes text, size_t start)
@@ -195,7 +208,7 @@ Search regex_next(ScalarCall *call, Matches *matches)
             return outcome == PCRE2_ERROR_NOMATCH ? SEARCH_MISSED : ran_away(call, matches, outcome);
         size_t start = regex->offsets[0], end = regex->offsets[1];
         matches->resume = end > start ? end : utf8_next(text, end);
-        if (end > matches->end || !matches->has_matched) {
+        if (end > matches->end || !matches->has_matched || (regex->options & REGEX_EMPTY_AFTER_MATCH)) {
             matches->start = start;
             matches->end = end;
             matches->has_matched = true;

@@ -13,6 +13,7 @@ enum {
     REGEX_CASELESS = 1 << 2,
     REGEX_LITERAL = 1 << 3,
     REGEX_DOT_ALL = 1 << 4,
+    REGEX_EMPTY_AFTER_MATCH = 1 << 5, /* An empty match right after another counts too. */
 };
 
 /* Adds the options that `letters` names. */
@@ -23,19 +24,22 @@ MUST_CHECK bool regex_check(Bytes pattern, unsigned options, Span span, Error *e
 /* Compiles, or finds among those that call->state keeps. Valid until the next call. NULL on failure. */
 Regex *regex_for(ScalarCall *call, const Text *pattern, unsigned options);
 void regex_release(void *state);
+/* A flag for each row whose first argument may hold a match, or NULL if any may. */
+const uint8_t *regex_candidates(ScalarCall *call, const Regex *regex);
 
 typedef enum Search { SEARCH_FAILED, SEARCH_MISSED, SEARCH_FOUND } Search;
 
-/* Walks the matches in a text. Start it as { regex, text }. */
+/* Walks the matches in a text. Start it with a regex and a text, and zeros. */
 typedef struct Matches {
     Regex *regex;
+    const uint8_t *candidates; /* The caller's, for a constant pattern. */
     Bytes text;
     size_t start, end; /* Of the latest match. */
     size_t resume;
     bool has_matched;
 } Matches;
 
-/* As in RE2, an empty match right after another match does not count. Fails if the pattern runs away. */
+/* Fails if the pattern runs away. */
 Search regex_next(ScalarCall *call, Matches *matches);
 uint32_t regex_group_count(const Regex *regex);
 /* A group of the latest match. Its data is NULL if it took no part or does not exist. */

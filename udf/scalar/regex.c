@@ -15,22 +15,33 @@ static unsigned options_of(const ScalarCall *call)
 /* Starts on a row. `matches` holds the row before, or zeros. */
 static ALWAYS_INLINE bool start_row(ScalarCall *call, uint32_t row, Matches *matches)
 {
-    Regex *regex = matches->regex;
-    if (!regex || !call->args[1].constant)
-        regex = regex_for(call, &call_texts(call, 1)[row], options_of(call));
-    *matches = (Matches){ .regex = regex, .text = bytes_of(&call_texts(call, 0)[row]) };
-    return regex != NULL;
+    if (!matches->regex || !call->args[1].constant) {
+        matches->regex = regex_for(call, &call_texts(call, 1)[row], options_of(call));
+        if (!matches->regex)
+            return false;
+        matches->candidates = call->args[1].constant ? regex_candidates(call, matches->regex) : NULL;
+    }
+    matches->text = bytes_of(&call_texts(call, 0)[row]);
+    matches->has_matched = false;
+    matches->resume = !matches->candidates || matches->candidates[row] ? 0 : NOT_FOUND;
+    return true;
 }
 
+/* Walks a list of the candidates, since a branch on each row's flag would mispredict. */
 static bool run_matches(ScalarCall *call)
 {
-    uint8_t *results = call->result.values;
+    uint8_t *results = memset(call->result.values, 0, call->count);
     Matches matches = { 0 };
-    for (uint32_t i = 0; i < call->count; i++) {
-        Search search = start_row(call, i, &matches) ? regex_next(call, &matches) : SEARCH_FAILED;
+    if (!start_row(call, 0, &matches))
+        return false;
+    uint32_t listed[BATCH_ROWS + MEMORY_SLACK / sizeof(uint32_t)];
+    uint32_t count = matches.candidates ? rows_where(matches.candidates, call->count, listed) : call->count;
+    const uint32_t *rows = matches.candidates ? listed : every_row;
+    for (uint32_t i = 0; i < count; i++) {
+        Search search = start_row(call, rows[i], &matches) ? regex_next(call, &matches) : SEARCH_FAILED;
         if (search == SEARCH_FAILED)
             return false;
-        results[i] = search == SEARCH_FOUND;
+        results[rows[i]] = search == SEARCH_FOUND;
     }
     return true;
 }
@@ -273,11 +284,13 @@ static const ScalarFunction rows[] = {
       .help = { "text, pattern, options", "Whether the pattern matches all of the text.",
                 "regexp_full_match('42a', '\\d+')", "false" } },
     { .name = "regexp_count", SEARCH, .result = TYPE_BIGINT, .run = run_count,
+      .variant = REGEX_EMPTY_AFTER_MATCH,
       .help = { "text, pattern, options", "The number of matches.", "regexp_count('a1b22', '\\d+')", "2" } },
     { .name = "regexp_extract", EXTRACT, .result = TYPE_TEXT, .run = run_extract,
       .help = { "text, pattern, group, options", "The first match or one of its groups; '' if there is none.",
                 "regexp_extract('GET /a.html', '/(\\w+)', 1)", "a" } },
     { .name = "regexp_extract_all", EXTRACT, .result = TYPE_TEXT_LIST, .run = run_extract_all,
+      .variant = REGEX_EMPTY_AFTER_MATCH,
       .help = { "text, pattern, group, options", "The list of all matches, or of one group of each.",
                 "regexp_extract_all('a1b22', '\\d+')", "[1, 22]" } },
     { .name = "regexp_split_to_array", .aliases = "string_split_regex str_split_regex", SEARCH,
@@ -290,7 +303,7 @@ static const ScalarFunction rows[] = {
                 "Replaces the first match, or with option g every match. \\1 in new is group 1.",
                 "regexp_replace('Ada King', '(\\w+) (\\w+)', '\\2, \\1')", "King, Ada" } },
     { .name = "regexp_replace_java", .args = { TYPE_TEXT, TYPE_TEXT, TYPE_TEXT }, REGEX, .result = TYPE_TEXT,
-      .run = run_replace, .variant = REGEX_GLOBAL | DOLLAR_GROUPS,
+      .run = run_replace, .variant = REGEX_GLOBAL | REGEX_EMPTY_AFTER_MATCH | DOLLAR_GROUPS,
       .help = { "text, pattern, new", "Replaces every match, as Java and Hive do. $1 in new is group 1.",
                 "regexp_replace_java('a1b2', '(\\d)', '<$1>')", "a<1>b<2>" } },
     { .name = "regexp_escape", .args = { TYPE_TEXT }, .result = TYPE_TEXT, .run = run_writer,

@@ -2,7 +2,8 @@
  * the places that a constant argument rounds away. */
 #include <math.h>
 
-#include "udf/scalar/exact.h"
+#include "base/simd.h"
+#include "udf/scalar/division.h"
 #include "udf/scalar/families.h"
 
 static int64_t places_at(const ScalarCall *call, uint32_t row)
@@ -16,6 +17,12 @@ static bool run_exact(ScalarCall *call)
 {
     Vector source = call->args[0], result = call->result;
     Rounding rounding = (Rounding)call->function->variant;
+    if (!type_is_wide(source.type) && !type_is_wide(result.type) && result.type.scale < source.type.scale &&
+        places_at(call, 0) == result.type.scale) {
+        divide_column(source.values, (int64_t)powers_of_ten[source.type.scale - result.type.scale], rounding,
+                      result.values, call->count);
+        return true;
+    }
     for (uint32_t i = 0; i < call->count; i++) {
         int64_t places = MIN(places_at(call, i), source.type.scale), dropped = source.type.scale - places;
         Int128 value = exact_at(&source, i);
@@ -51,57 +58,88 @@ static bool bind_exact(ScalarBinding *binding)
     return true;
 }
 
-/* By way of an integer, which is several times faster than the library on a baseline x86-64. */
 static ALWAYS_INLINE double round_whole(double value, Rounding rounding)
 {
-    if (!(fabs(value) < 0x1p52))
-        return value;
-    int64_t whole = (int64_t)value;
-    double rest = value - (double)whole;
+    switch (rounding) {
+    case ROUND_HALF_AWAY: /* round() does not vectorise. Adding a whole half would carry 0.49999999999999994.
+                           */
+        return trunc(value + copysign(0x1.fffffffffffffp-2, value));
+    case ROUND_HALF_EVEN:
+        return nearbyint(value);
+    case ROUND_DOWN:
+        return floor(value);
+    case ROUND_UP:
+        return ceil(value);
+    default:
+        return trunc(value);
+    }
+}
+
+static ALWAYS_INLINE void round_as(Rounding rounding, const double *values, int64_t places,
+                                   double *restrict results, uint32_t count)
+{
+    double factor = places ? pow(10, fabs((double)places)) : 1;
+    for (size_t i = 0; places == 0 && i < count; i++)
+        results[i] = round_whole(values[i], rounding);
+    for (size_t i = 0; places > 0 && i < count; i++) {
+        double scaled = values[i] * factor; /* A huge one has no fraction to lose. */
+        results[i] = fabs(scaled) < 0x1p53 ? round_whole(scaled, rounding) / factor : values[i];
+    }
+    for (size_t i = 0; places < 0 && i < count; i++) {
+        double rounded = round_whole(values[i] / factor, rounding) * factor;
+        results[i] = isfinite(rounded) ? rounded : isfinite(values[i]) ? 0 : values[i];
+    }
+}
+
+SIMD_KERNEL(void, round_doubles,
+            (Rounding rounding, const double *values, int64_t places, double *restrict results,
+             uint32_t count),
+            (rounding, values, places, results, count))
+{
     if (rounding == ROUND_HALF_AWAY)
-        whole += (rest >= 0.5) - (rest <= -0.5);
+        round_as(ROUND_HALF_AWAY, values, places, results, count);
     else if (rounding == ROUND_HALF_EVEN)
-        whole = llrint(value);
-    else if (rounding != ROUND_TO_ZERO)
-        whole += rounding == ROUND_UP ? rest > 0 : -(rest < 0);
-    return copysign((double)whole, value);
+        round_as(ROUND_HALF_EVEN, values, places, results, count);
+    else if (rounding == ROUND_TO_ZERO)
+        round_as(ROUND_TO_ZERO, values, places, results, count);
+    else if (rounding == ROUND_DOWN)
+        round_as(ROUND_DOWN, values, 0, results, count);
+    else
+        round_as(ROUND_UP, values, 0, results, count);
 }
 
 static bool run_double(ScalarCall *call)
 {
-    const double *values = call_doubles(call, 0);
-    double *results = call->result.values, factor = 1;
-    Rounding rounding = (Rounding)call->function->variant;
-    int64_t places = 0;
-    for (uint32_t i = 0; i < call->count; i++) {
-        if (places != places_at(call, i)) {
-            places = places_at(call, i);
-            factor = pow(10, fabs((double)places));
-        }
-        double rounded = places == 0  ? round_whole(values[i], rounding)
-                         : places > 0 ? round_whole(values[i] * factor, rounding) / factor
-                                      : round_whole(values[i] / factor, rounding) * factor;
-        results[i] = isfinite(rounded) ? rounded : places < 0 && isfinite(values[i]) ? 0 : values[i];
-    }
+    uint32_t step = call->arg_count > 1 && !call->args[1].constant ? 1 : call->count;
+    for (uint32_t at = 0; at < call->count; at += step)
+        round_doubles((Rounding)call->function->variant, call_doubles(call, 0) + at, places_at(call, at),
+                      (double *)call->result.values + at, step);
     return true;
+}
+
+SIMD_KERNEL(void, round_to_even_numbers, (const double *values, double *restrict results, uint32_t count),
+            (values, results, count))
+{
+    for (size_t i = 0; i < count; i++)
+        results[i] = copysign(2 * ceil(ceil(fabs(values[i])) / 2), values[i]);
 }
 
 static bool run_even(ScalarCall *call)
 {
-    const double *values = call_doubles(call, 0);
-    double *results = call->result.values;
-    for (uint32_t i = 0; i < call->count; i++)
-        results[i] =
-            copysign(2 * round_whole(round_whole(fabs(values[i]), ROUND_UP) / 2, ROUND_UP), values[i]);
+    round_to_even_numbers(call_doubles(call, 0), call->result.values, call->count);
     return true;
+}
+
+SIMD_KERNEL(void, find_signs, (const double *values, int64_t *restrict results, uint32_t count),
+            (values, results, count))
+{
+    for (size_t i = 0; i < count; i++)
+        results[i] = values[i] > 0 ? 1 : values[i] < 0 ? -1 : 0;
 }
 
 static bool run_sign(ScalarCall *call)
 {
-    const double *values = call_doubles(call, 0);
-    int64_t *results = call->result.values;
-    for (uint32_t i = 0, count = call->count; i < count; i++)
-        results[i] = (values[i] > 0) - (values[i] < 0);
+    find_signs(call_doubles(call, 0), call->result.values, call->count);
     return true;
 }
 

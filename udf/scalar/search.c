@@ -81,21 +81,49 @@ static bool write_replace(ScalarCall *call, uint32_t row, Buffer *out)
     return true;
 }
 
+/* What translate makes of one character. */
+static Bytes translated(Bytes character, Bytes from, Bytes to)
+{
+    int64_t position = position_of(from, 0, character);
+    if (!position)
+        return character;
+    character = bytes_from(to, utf8_skip(to, (uint64_t)position - 1));
+    return (Bytes){ character.data, utf8_skip(character, 1) };
+}
+
+/* Where `from` and `to` are constants, `bound` has a Text for each ASCII character. */
 static bool write_translate(ScalarCall *call, uint32_t row, Buffer *out)
 {
     Bytes text = bytes_of(&call_texts(call, 0)[row]), from = needle_at(call, row),
           to = bytes_of(&call_texts(call, 2)[row]);
-    for (size_t at = 0, next; at < text.size; at = next) {
-        next = utf8_next(text, at);
-        Bytes character = { text.data + at, next - at };
-        int64_t position = position_of(from, 0, character);
-        if (position) {
-            character = bytes_from(to, utf8_skip(to, (uint64_t)position - 1));
-            character.size = utf8_skip(character, 1);
+    const Text *table = call->bound;
+    char *end = buffer_reserve(out, 4 * text.size + sizeof(Text));
+    for (size_t at = 0; at < text.size;) {
+        if (table && (uint8_t)text.data[at] < ASCII_CHARACTERS) {
+            end = text_write(end, &table[(uint8_t)text.data[at++]]);
+            continue;
         }
-        for (size_t i = 0; i < character.size; i++)
-            buffer_append_char(out, character.data[i]);
+        Bytes character = { text.data + at, utf8_next(text, at) - at },
+              partner = translated(character, from, to);
+        end = mempcpy(end, partner.data, MIN(partner.size, 4U));
+        at += character.size;
     }
+    out->size = (size_t)(end - out->data);
+    return true;
+}
+
+static bool bind_translate(ScalarBinding *binding)
+{
+    const Value *from = binding_constant(binding, 1), *to = binding_constant(binding, 2);
+    if (!from || !to)
+        return true;
+    Text *table = ARENA_NEW(binding->arena, Text, ASCII_CHARACTERS);
+    for (int c = 0; c < ASCII_CHARACTERS; c++) {
+        Bytes partner =
+            translated((Bytes){ &(char){ (char)c }, 1 }, bytes_of(&from->text), bytes_of(&to->text));
+        table[c] = text_copy(binding->arena, partner.data, MIN(partner.size, 4U));
+    }
+    binding->bound = table;
     return true;
 }
 
@@ -142,7 +170,7 @@ static const ScalarFunction rows[] = {
                 "find_in_set('b', 'ab,b,c')", "2" } },
     { .name = "replace", REWRITE, .write = write_replace,
       .help = { "text, old, new", "Replaces every occurrence.", "replace('1,234,567', ',', '')", "1234567" } },
-    { .name = "translate", REWRITE, .write = write_translate,
+    { .name = "translate", REWRITE, .bind = bind_translate, .write = write_translate,
       .help = { "text, from, to", "Replaces each character of from by its partner in to, or drops it.",
                 "translate('1.234,5', ',.', '.')", "1234.5" } },
 };

@@ -4,7 +4,6 @@
 #include "udf/scalar/families.h"
 
 #define LARGEST_TABLE (64 * MIB) /* Cells, for the one measure that keeps them all. */
-#define PLAIN_SYMBOLS 128
 
 /* A text as small numbers: an ASCII character is itself, and any other is numbered among those of the pair.
  */
@@ -22,6 +21,15 @@ typedef struct Pair {
 
 typedef bool (*Measure)(Pair *pair);
 
+/* Works in whole blocks, so both sides need their slack. */
+static uint32_t widen(Bytes ascii, uint32_t *restrict items)
+{
+    for (size_t at = 0; at < ascii.size; at += sizeof(Text))
+        for (size_t k = 0; k < sizeof(Text); k++)
+            items[at + k] = (uint8_t)ascii.data[at + k];
+    return (uint32_t)ascii.size;
+}
+
 static void load_pair(Pair *pair, const Text *a, const Text *b)
 {
     size_t bytes = (size_t)text_length(a) + text_length(b);
@@ -29,12 +37,12 @@ static void load_pair(Pair *pair, const Text *a, const Text *b)
     struct {
         uint32_t code_point, symbol;
     } *slots = NULL;
-    pair->alphabet = PLAIN_SYMBOLS;
+    pair->alphabet = ASCII_CHARACTERS;
     for (int side = 0; side < 2; side++) {
         Bytes text = bytes_of(side ? b : a);
-        uint32_t count = 0;
-        for (size_t at = 0; at < text.size;) {
-            if ((uint8_t)text.data[at] < PLAIN_SYMBOLS) {
+        uint32_t count = text_is_ascii(side ? b : a) ? widen(text, items) : 0;
+        for (size_t at = count; at < text.size;) {
+            if ((uint8_t)text.data[at] < ASCII_CHARACTERS) {
                 items[count++] = (uint8_t)text.data[at++];
                 continue;
             }
@@ -133,46 +141,80 @@ static bool hamming(Pair *pair)
 static bool jaccard(Pair *pair)
 {
     uint8_t *seen = ARENA_NEW(&pair->work, uint8_t, pair->alphabet);
-    for (uint32_t i = 0; i < pair->a.count; i++)
-        seen[pair->a.items[i]] = 1;
-    for (uint32_t i = 0; i < pair->b.count; i++)
-        seen[pair->b.items[i]] |= 2;
     uint32_t both = 0, either = 0;
-    for (uint32_t i = 0; i < pair->alphabet; i++) {
-        both += seen[i] == 3;
-        either += seen[i] != 0;
+    for (uint32_t i = 0; i < pair->a.count; i++) {
+        either += !seen[pair->a.items[i]];
+        seen[pair->a.items[i]] = 1;
+    }
+    for (uint32_t i = 0; i < pair->b.count; i++) {
+        uint8_t *by = &seen[pair->b.items[i]];
+        either += *by == 0;
+        both += *by == 1;
+        *by = 2;
     }
     pair->score = either ? (double)both / either : 1;
     return true;
 }
 
-/* Each character of `b` takes the earliest equal one of `a` that is free and near enough. Chains of the equal
- * characters find it without a search. */
-static bool jaro(Pair *pair)
+/* Each character of `b` takes the earliest equal one of `a` that is free and near enough. Both versions flag
+ * those of `a` in `taken`, list those of `b` in `matched`, and return their number. Chains of the equal
+ * characters find them without a search. */
+static uint32_t match_by_chains(Pair *pair, uint32_t reach, uint64_t *taken, uint32_t *matched)
 {
     Symbols a = pair->a, b = pair->b;
-    uint32_t *heads =
-        ARENA_NEW(&pair->work, uint32_t, pair->alphabet); /* Positions from 1; 0 ends a chain. */
+    /* Positions count from 1, and 0 ends a chain. */
+    uint32_t *heads = ARENA_NEW(&pair->work, uint32_t, pair->alphabet), matches = 0;
     uint32_t *links = ARENA_RAW(&pair->work, uint32_t, a.count + 1);
     for (uint32_t i = a.count; i > 0; i--) {
         links[i] = heads[a.items[i - 1]];
         heads[a.items[i - 1]] = i;
     }
-    uint8_t *taken = ARENA_NEW(&pair->work, uint8_t, a.count + 1);
-    uint32_t reach = MAX(MAX(a.count, b.count) / 2, 1U) - 1, matches = 0, swapped = 0;
-    uint32_t *matched = ARENA_RAW(&pair->work, uint32_t, b.count + 1);
     for (uint32_t k = 1; k <= b.count; k++) {
         uint32_t *head = &heads[b.items[k - 1]];
         while (*head && *head + reach < k)
             *head = links[*head];
         if (*head && *head <= k + reach) {
-            taken[*head] = 1;
+            taken[(*head - 1) / 64] |= UINT64_C(1) << (*head - 1) % 64;
             *head = links[*head];
             matched[matches++] = b.items[k - 1];
         }
     }
-    for (uint32_t i = 1, next = 0; next < matches; next += taken[i++])
-        swapped += taken[i] & (a.items[i - 1] != matched[next]);
+    return matches;
+}
+
+/* For texts that fit a word. It has no branch on a character, and takes half the time on names. */
+static uint32_t match_by_bits(Pair *pair, uint32_t reach, uint64_t *taken, uint32_t *matched)
+{
+    Symbols a = pair->a, b = pair->b;
+    uint64_t places[ASCII_CHARACTERS + 2 * 64], near = (UINT64_C(2) << reach) - 1, used = 0;
+    for (uint32_t k = 0; k < b.count; k++)
+        places[b.items[k]] = 0;
+    for (uint32_t i = 0; i < a.count; i++)
+        places[a.items[i]] = 0;
+    for (uint32_t i = 0; i < a.count; i++)
+        places[a.items[i]] |= UINT64_C(1) << i;
+    uint32_t matches = 0;
+    for (uint32_t k = 0; k < b.count; k++) {
+        uint64_t free = places[b.items[k]] & near & ~used;
+        used |= free & -free;
+        matched[matches] = b.items[k];
+        matches += free != 0;
+        near = near << 1 | (k < reach);
+    }
+    *taken = used;
+    return matches;
+}
+
+static bool jaro(Pair *pair)
+{
+    Symbols a = pair->a, b = pair->b;
+    uint32_t longest = MAX(a.count, b.count), reach = MAX(longest / 2, 1U) - 1, swapped = 0;
+    uint64_t *taken = ARENA_NEW(&pair->work, uint64_t, a.count / 64 + 1);
+    uint32_t *matched = ARENA_RAW(&pair->work, uint32_t, b.count + 1);
+    uint32_t matches = (longest <= 64 ? match_by_bits : match_by_chains)(pair, reach, taken, matched);
+    for (size_t word = 0; word <= a.count / 64; word++)
+        for (uint64_t bits = taken[word]; bits; bits &= bits - 1)
+            swapped += a.items[64 * word + (size_t)__builtin_ctzll(bits)] != *matched++;
     uint32_t in_order = matches - swapped / 2;
     pair->score =
         matches ? ((double)matches / a.count + (double)matches / b.count + (double)in_order / matches) / 3

@@ -1,140 +1,73 @@
 /* udf/scalar/split.c: cutting text at a literal separator. */
-#include "base/simd.h"
-#include "udf/scalar/characters.h"
+#include "base/list.h"
 #include "udf/scalar/families.h"
 #include "udf/scalar/list_builder.h"
-
-#if defined(__x86_64__)
-#include <immintrin.h>
-#endif
-
-/* Room for a list of the pieces of `size` bytes, and for the whole blocks that are stored past their end. */
-static size_t scratch_items(size_t size)
-{
-    return size + 1 + 64;
-}
-
-/* Both versions copy `text` to `kept` without its separators, note in `ends` how many bytes were kept before
- * each separator, and return how many separators there were. */
-static uint32_t squeeze_by_sixteen(Bytes text, char separator, char *kept, uint32_t *ends)
-{
-    uint32_t count = 0;
-    for (size_t at = 0; at < text.size; at += 16) {
-        uint32_t found = match_sixteen(text.data + at, separator) & ((1U << MIN(text.size - at, 16U)) - 1);
-        memcpy(kept + at - count, text.data + at, 16);
-        for (; found; found &= found - 1) {
-            size_t place = at + (size_t)__builtin_ctz(found);
-            ends[count] = (uint32_t)place - count;
-            memcpy(kept + place - count, text.data + place + 1, 16);
-            count++;
-        }
-    }
-    return count;
-}
-
-#if defined(__x86_64__)
-/* Has no branch that depends on a word's length. */
-TARGET_AVX512 static uint32_t squeeze_by_sixty_four(Bytes text, char separator, char *kept, uint32_t *ends)
-{
-    const __m512i counting =
-        _mm512_set_epi64(0x3F3E3D3C3B3A3938, 0x3736353433323130, 0x2F2E2D2C2B2A2928, 0x2726252423222120,
-                         0x1F1E1D1C1B1A1918, 0x1716151413121110, 0x0F0E0D0C0B0A0908, 0x0706050403020100);
-    uint32_t count = 0;
-    for (size_t at = 0; at < text.size; at += 64) {
-        uint64_t inside = _bzhi_u64(UINT64_MAX, (unsigned)MIN(text.size - at, 64U));
-        __m512i bytes = _mm512_maskz_loadu_epi8(inside, text.data + at);
-        uint64_t found = _mm512_mask_cmpeq_epi8_mask(inside, bytes, _mm512_set1_epi8(separator));
-        _mm512_storeu_si512(kept + at - count, _mm512_maskz_compress_epi8(~found, bytes));
-
-        __m512i before = _mm512_sub_epi8(_mm512_maskz_compress_epi8(found, counting), counting);
-        __m512i base = _mm512_set1_epi32((int)(at - count));
-        uint32_t total = count + (uint32_t)__builtin_popcountll(found);
-        do {
-            _mm512_storeu_si512(ends + count,
-                                _mm512_add_epi32(_mm512_cvtepu8_epi32(_mm512_castsi512_si128(before)), base));
-            before = _mm512_alignr_epi32(before, before, 4);
-        } while ((count += 16) < total);
-        count = total;
-    }
-    return count;
-}
-#endif
-
-static uint32_t squeeze(Bytes text, char separator, char *kept, uint32_t *ends)
-{
-#if defined(__x86_64__)
-    if (simd_level == SIMD_AVX512)
-        return squeeze_by_sixty_four(text, separator, kept, ends);
-#endif
-    return squeeze_by_sixteen(text, separator, kept, ends);
-}
-
-/* Copies whole blocks, so both sides need their slack. */
-static inline char *copy_in_blocks(char *out, const void *bytes, size_t size)
-{
-    for (size_t at = 0; at < size; at += MEMORY_SLACK)
-        memcpy(out + at, (const char *)bytes + at, MEMORY_SLACK);
-    return out + size;
-}
-
-/* Writes the layout of base/list.h directly. */
-static void split_at_byte(ScalarCall *call, char separator)
-{
-    const Text *texts = call_texts(call, 0);
-    Text *results = call->result.values;
-    size_t longest = 0;
-    for (uint32_t i = 0; i < call->count; i++)
-        longest = MAX(longest, text_length(&texts[i]));
-    char *kept = memory_alloc(scratch_items(longest));
-    uint32_t *ends = memory_alloc(scratch_items(longest) * sizeof *ends);
-
-    for (uint32_t i = 0; i < call->count; i++) {
-        Bytes text = bytes_of(&texts[i]);
-        uint32_t count = squeeze(text, separator, kept, ends) + 1;
-        uint32_t bytes = ends[count - 1] = (uint32_t)text.size - (count - 1);
-        size_t size = sizeof count + count * (1 + sizeof *ends) + bytes;
-        char *list = arena_bytes(call->arena, size), *flags = list + sizeof count;
-        memcpy(list, &count, sizeof count);
-        for (uint32_t at = 0; at < count; at += 32)
-            memset(flags + at, 0, 32);
-        copy_in_blocks(copy_in_blocks(flags + count, ends, count * sizeof *ends), kept, bytes);
-        results[i] = text_view(list, size);
-    }
-    memory_free(kept);
-    memory_free(ends);
-}
-
-/* Takes the next piece off `rest`, and says whether another follows. An empty separator cuts out characters.
- */
-static ALWAYS_INLINE bool next_piece(Bytes *rest, Bytes separator, Bytes *piece)
-{
-    size_t end = separator.size ? bytes_find(*rest, separator) : utf8_skip(*rest, 1);
-    bool more = end < rest->size;
-    *piece = (Bytes){ rest->data, MIN(end, rest->size) };
-    if (more)
-        *rest = bytes_from(*rest, end + separator.size);
-    return more;
-}
+#include "udf/scalar/pieces.h"
+#include "udf/table_function.h"
 
 static bool run_split(ScalarCall *call)
 {
-    const Text *separators = call_texts(call, 1);
-    if (call->args[1].constant && text_length(separators) == 1) {
-        split_at_byte(call, separators->bytes[0]);
-        return true;
-    }
     ListBuilder pieces = list_builder(call);
     for (uint32_t i = 0; i < call->count; i++) {
-        Bytes rest = bytes_of(&call_texts(call, 0)[i]), piece;
-        for (bool more = true; more;) {
-            more = next_piece(&rest, bytes_of(&separators[i]), &piece);
-            list_add_text(&pieces, text_of(piece), false);
+        for (Bytes rest = bytes_of(&call_texts(call, 0)[i]); rest.data;) {
+            list_reserve(&pieces, PIECES_LEAST_ROOM);
+            pieces.count +=
+                cut_pieces(&rest, bytes_of(&call_texts(call, 1)[i]),
+                           (Text *)pieces.elements.values + pieces.count, pieces.capacity - pieces.count);
         }
-        if (!list_finish(&pieces, i))
+        Vector texts = { .type = TYPE(TYPE_TEXT), .values = pieces.elements.values };
+        if (!call_store_list(call, i, list_pack(call->arena, &texts, 0, pieces.count)))
             return false;
+        pieces.count = 0;
     }
     return true;
 }
+
+static bool run_split_to_rows(const TableCall *call, const Batch *args, TableEmit emit, void *receiver,
+                              Error *err)
+{
+    enum { STRIDE = 16 }; /* Origins are written in whole vectors. */
+    _Alignas(64) Text pieces[BATCH_ROWS + MEMORY_SLACK / sizeof(Text)];
+    uint32_t origins[BATCH_ROWS + STRIDE];
+    Batch rows = { 0, 1, &(Vector){ .type = call->columns.types[0], .values = pieces } };
+    const Text *texts = args->columns[0].values, *separators = args->columns[1].values;
+    for (uint32_t i = 0; i < args->count; i++) {
+        if (vector_is_null(&args->columns[0], i) || vector_is_null(&args->columns[1], i))
+            continue;
+        for (Bytes rest = bytes_of(&texts[i]); rest.data;) {
+            uint32_t first = rows.count;
+            rows.count += cut_pieces(&rest, bytes_of(&separators[i]), pieces + first, BATCH_ROWS - first);
+            for (size_t at = first; at < rows.count; at += STRIDE)
+                for (size_t k = 0; k < STRIDE; k++)
+                    origins[at + k] = i;
+            if (BATCH_ROWS - rows.count >= PIECES_LEAST_ROOM)
+                continue;
+            if (!emit(receiver, &rows, origins, err))
+                return false;
+            rows.count = 0;
+        }
+    }
+    return rows.count == 0 || emit(receiver, &rows, origins, err);
+}
+
+static bool bind_split_to_rows(Arena *arena, TableCall *call, ExprList *args, Error *err)
+{
+    static const Type text = { .id = TYPE_TEXT };
+    call->columns = (Schema){ 1, &text, &call->name };
+    return argument_cast(arena, args, 0, text, err) && argument_cast(arena, args, 1, text, err);
+}
+
+const TableFunction string_to_table_function = {
+    { .name = "string_to_table",
+      .parameters = "text, separator",
+      .min_args = 2,
+      .max_args = 2,
+      .summary = "A row for each piece between separators.",
+      .example = "max(piece) FROM string_to_table('a-c-b', '-') t(piece)",
+      .example_result = "c" },
+    .bind = bind_split_to_rows,
+    .run = run_split_to_rows,
+};
 
 static int64_t count_pieces(Bytes text, Bytes separator)
 {
@@ -187,7 +120,7 @@ static bool run_substring_index(ScalarCall *call)
 /* clang-format off */
 static const ScalarFunction rows[] = {
     { .name = "split", .aliases = "string_split str_split string_to_array", .args = { TYPE_TEXT, TYPE_TEXT },
-      .result = TYPE_TEXT_LIST, .run = run_split,
+      .result = TYPE_TEXT_LIST, .run = run_split, .data = &string_to_table_function, .flags = FN_HAS_ROWS,
       .help = { "text, separator", "The list of the pieces between separators.", "split('a-b-c', '-')",
                 "[a, b, c]" } },
     { .name = "split_part", NUMBERED, .run = run_split_part,

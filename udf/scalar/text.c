@@ -116,16 +116,6 @@ static bool run_trim(ScalarCall *call)
     return true;
 }
 
-/* May write 16 bytes whatever the length. */
-static inline char *append_text(char *out, const Text *text)
-{
-    if (text_is_long(text))
-        memcpy(out, text->pointer, text->long_length);
-    else
-        memcpy(out, text, sizeof *text);
-    return out + text_length(text);
-}
-
 /* NULL arguments, if the function sees any, are left out. */
 static bool run_concat(ScalarCall *call)
 {
@@ -145,7 +135,7 @@ static bool run_concat(ScalarCall *call)
     for (uint32_t i = 0; i < count; i++)
         for (uint32_t arg = 0; arg < call->arg_count; arg++)
             if (!vector_is_null(&call->args[arg], i))
-                out = append_text(out, &call_texts(call, arg)[i]);
+                out = text_write(out, &call_texts(call, arg)[i]);
     /* A pass of its own, since loading bytes that were only just stored in pieces stalls. */
     Text *results = call->result.values;
     for (uint32_t i = 0; i < count; bytes += sizes[i++])
