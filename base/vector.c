@@ -184,3 +184,16 @@ uint32_t rows_where(const uint8_t *flags, uint32_t count, uint32_t *rows)
     }
     return kept;
 }
+
+SIMD_KERNEL(uint32_t, add_flags, (const uint8_t *flags, uint32_t count), (flags, count))
+{
+    uint16_t total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += flags[i];
+    return total;
+}
+
+uint32_t rows_flagged(const uint8_t *flags, uint32_t count)
+{
+    return add_flags(flags, count);
+}

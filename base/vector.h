@@ -72,4 +72,5 @@ Batch batch_gather(Arena *arena, const Batch *batch, const uint32_t *rows, uint3
 /* Writes the indexes of the non-zero flags to `rows` and returns how many there are. `rows` needs room for
  * `count` and MEMORY_SLACK. */
 uint32_t rows_where(const uint8_t *flags, uint32_t count, uint32_t *rows);
-extern const uint32_t every_row[BATCH_ROWS]; /* 0, 1, 2, ... */
+uint32_t rows_flagged(const uint8_t *flags, uint32_t count); /* Of up to a batch, each 0 or 1. */
+extern const uint32_t every_row[BATCH_ROWS];                 /* 0, 1, 2, ... */

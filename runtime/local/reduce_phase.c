@@ -2,8 +2,10 @@
 
 #include "base/clock.h"
 #include "runtime/local/phase.h"
+#include "runtime/reducer.h"
 #include "runtime/shuffle/layout.h"
 #include "runtime/shuffle/shuffle.h"
+#include "runtime/store/extent.h"
 #include "runtime/task/pipeline.h"
 #include "runtime/task/reduce_task.h"
 
@@ -16,6 +18,7 @@ typedef struct ReducePhase {
     const JobRun *run;
     Arena arena;
     ARRAY(Partition) partitions;
+    ARRAY(Stage *) gatherers;
     size_t next, per_task;
 } ReducePhase;
 
@@ -31,6 +34,70 @@ static void add_in_stretches(ReducePhase *phase, Dataset *rows)
     rows->count = 0;
 }
 
+static bool sort_on_all_threads(const JobRun *run, Dataset *rows, Error *err)
+{
+    Job sort = *run->job;
+    sort.reducer = REDUCE_IDENTITY;
+    sort.group_keys = sort.finisher.count = 0;
+    JobRun sorting = *run;
+    sorting.job = &sort;
+    Dataset unsorted[2] = { *rows };
+    *rows = (Dataset){ 0 };
+    Output output = { &sort.mapped, run->context->settings, .rows = rows, .limit = NO_LIMIT };
+    bool ok = reduce_phase_run(&sorting, unsorted, &output, err);
+    output_close(&output);
+    dataset_clear(unsorted);
+    return ok;
+}
+
+/* Adds a task for each stretch of the sorted rows, which it empties. */
+static bool share_windows(ReducePhase *phase, Dataset *rows, Error *err)
+{
+    const JobRun *run = phase->run;
+    Stage *gatherer = window_gatherer_new(run->job, run->context);
+    ARRAY_PUSH(&phase->arena, phase->gatherers, gatherer);
+    uint64_t each = run->context->settings->split_size ? BATCH_ROWS : MOST_TASK_ROWS;
+    for (uint64_t first = 0; first < rows->rows; first += each)
+        ARRAY_PUSH(&phase->arena, phase->partitions,
+                   (Partition){ .gatherer = gatherer, .first = first, .end = MIN(first + each, rows->rows) });
+    Table scratch = { 0 };
+    bool ok = true;
+    for (size_t i = 0; ok && i < rows->count; i++) {
+        ok = blocks_push(&rows->blocks[i], 1, &run->job->mapped, &scratch, gatherer, err);
+        block_release(&rows->blocks[i]);
+    }
+    table_free(&scratch);
+    dataset_clear(rows);
+    return ok;
+}
+
+/* Whether one task for so many of the job's rows would keep the other threads waiting. */
+static bool is_too_large(const JobRun *run, uint64_t rows, uint64_t all_rows)
+{
+    uint64_t least = run->context->settings->split_size ? BATCH_ROWS : 4 * MOST_TASK_ROWS;
+    return run->threads > 1 && rows > MAX(least, all_rows / run->threads / 2);
+}
+
+/* Takes the rows, unless it fails. */
+static bool add_partition(ReducePhase *phase, Dataset *rows, bool is_sorted, uint64_t all_rows, Error *err)
+{
+    const Job *job = phase->run->job;
+    bool is_plain_sort = job->reducer == REDUCE_IDENTITY && job->group_keys == 0;
+    if (is_sorted && is_plain_sort) {
+        add_in_stretches(phase, rows);
+        return true;
+    }
+    bool is_shared = !is_plain_sort && job->combiner != COMBINE_AGGREGATE &&
+                     is_too_large(phase->run, rows->rows, all_rows);
+    if (is_shared && !is_sorted && !sort_on_all_threads(phase->run, rows, err))
+        return false;
+    if (is_shared && job->reducer == REDUCE_WINDOW && windows_can_be_shared(job))
+        return share_windows(phase, rows, err);
+    ARRAY_PUSH(&phase->arena, phase->partitions, (Partition){ *rows, .is_sorted = is_sorted || is_shared });
+    *rows = (Dataset){ 0 };
+    return true;
+}
+
 static bool partition_by_range(ReducePhase *phase, Dataset *rows, Error *err)
 {
     const JobRun *run = phase->run;
@@ -39,21 +106,15 @@ static bool partition_by_range(ReducePhase *phase, Dataset *rows, Error *err)
                                 .keys = layout.keys,
                                 .key_count = layout.partition_keys };
     Shuffled shuffled = { 0 };
+    uint64_t all_rows = rows->rows;
     bool ok = partitioner_sample(&partitioner, rows, shuffle_fan_out(&layout.schema, rows, run->context),
                                  false, err) &&
               shuffle(rows, &partitioner, run->context, run->threads, &shuffled, err);
     run->context->counters.spilled_bytes += shuffled.spilled_bytes;
-    bool is_plain_sort = run->job->reducer == REDUCE_IDENTITY && run->job->group_keys == 0;
     for (uint32_t i = 0; ok && i < shuffled.count; i++) {
         bool is_sorted = partition_has_one_key(&partitioner, i) && layout.partition_keys == layout.key_count;
-        if (is_sorted && is_plain_sort) {
-            add_in_stretches(phase, &shuffled.partitions[i]);
-        } else if (shuffled.partitions[i].rows ||
-                   shuffled.count == 1) { /* An aggregate of no rows is a row. */
-            ARRAY_PUSH(&phase->arena, phase->partitions,
-                       (Partition){ shuffled.partitions[i], .is_sorted = is_sorted });
-            shuffled.partitions[i] = (Dataset){ 0 };
-        }
+        if (shuffled.partitions[i].rows || shuffled.count == 1) /* An aggregate of no rows is a row. */
+            ok = add_partition(phase, &shuffled.partitions[i], is_sorted, all_rows, err);
     }
     shuffled_free(&shuffled);
     partitioner_free(&partitioner);
@@ -84,7 +145,7 @@ static bool partition_by_hash(ReducePhase *phase, Dataset mapped[2], Error *err)
     }
     for (uint32_t i = 0; ok && i < count; i++) {
         ARRAY_PUSH(&phase->arena, phase->partitions,
-                   (Partition){ sides[0].partitions[i], sides[1].partitions[i], false });
+                   (Partition){ .rows = sides[0].partitions[i], .right = sides[1].partitions[i] });
         sides[0].partitions[i] = sides[1].partitions[i] = (Dataset){ 0 };
     }
     shuffled_free(&sides[0]);
@@ -137,39 +198,13 @@ static bool reduce_partitions(ReducePhase *phase, Output *output, Error *err)
     return phase_run(&work, MIN(run->threads, tasks), output, run->context, err) == PHASE_DONE;
 }
 
-/* When all rows are one group, one task must reduce them; but every thread can help to sort them first. */
-static bool sort_as_one_partition(ReducePhase *phase, Dataset mapped[2], Error *err)
-{
-    Job sort = *phase->run->job;
-    sort.reducer = REDUCE_IDENTITY;
-    sort.finisher.count = 0;
-    JobRun run = *phase->run;
-    run.job = &sort;
-    Partition all = { .is_sorted = true };
-    Output output = { &sort.mapped, run.context->settings, .rows = &all.rows, .limit = NO_LIMIT };
-    bool ok = reduce_phase_run(&run, mapped, &output, err);
-    output_close(&output);
-    ARRAY_PUSH(&phase->arena, phase->partitions, all);
-    return ok;
-}
-
-static bool partition(ReducePhase *phase, Dataset mapped[2], Error *err)
-{
-    const Job *job = phase->run->job;
-    if (job->reducer == REDUCE_JOIN)
-        return partition_by_hash(phase, mapped, err);
-    bool is_one_group = job->reducer != REDUCE_IDENTITY && job->group_keys == 0 && job->comparator.count > 0;
-    if (is_one_group && job->combiner != COMBINE_AGGREGATE && mapped->rows > MOST_TASK_ROWS)
-        return sort_as_one_partition(phase, mapped, err);
-    return partition_by_range(phase, mapped, err);
-}
-
 bool reduce_phase_run(const JobRun *run, Dataset mapped[2], Output *output, Error *err)
 {
     ReducePhase phase = { .run = run };
     double start = clock_seconds();
     JobCounters before = run->context->counters;
-    bool ok = partition(&phase, mapped, err);
+    bool ok = run->job->reducer == REDUCE_JOIN ? partition_by_hash(&phase, mapped, err)
+                                               : partition_by_range(&phase, mapped, err);
     double shuffled = clock_seconds();
     ok = ok && reduce_partitions(&phase, output, err);
     run->context->counters.shuffle_seconds = before.shuffle_seconds + shuffled - start;
@@ -178,6 +213,8 @@ bool reduce_phase_run(const JobRun *run, Dataset mapped[2], Output *output, Erro
         dataset_clear(&phase.partitions.items[i].rows);
         dataset_clear(&phase.partitions.items[i].right);
     }
+    for (uint32_t i = 0; i < phase.gatherers.count; i++)
+        phase.gatherers.items[i]->free(phase.gatherers.items[i]);
     arena_free(&phase.arena);
     return ok;
 }

@@ -13,6 +13,8 @@ struct Reducer {
     TaskContext *task;
     ShuffleLayout layout;
     Stage *first, *output;
+    const Stage *gatherer; /* What the borrower borrows. */
+    Stage *borrower;
     Table table;
     Arena arena, sort_scratch, batch_scratch;
 };
@@ -97,14 +99,40 @@ static bool join_partition(Reducer *reducer, Partition *partition, Error *err)
     return ok;
 }
 
+static void drop_borrower(Reducer *reducer)
+{
+    if (reducer->borrower)
+        reducer->borrower->free(reducer->borrower);
+}
+
+static bool emit_stretch(Reducer *reducer, const Partition *stretch, Error *err)
+{
+    /* Rows of earlier partitions come first. */
+    if (!reducer->first->flush(reducer->first, err))
+        return false;
+    if (stretch->gatherer != reducer->gatherer) {
+        drop_borrower(reducer);
+        reducer->gatherer = stretch->gatherer;
+        reducer->borrower = window_borrower_new(stretch->gatherer, reducer->task, reducer->first->next);
+    }
+    return window_emit_stretch(reducer->borrower, stretch->first, stretch->end, err);
+}
+
+static bool reduce_partition(Reducer *reducer, Partition *partition, Error *err)
+{
+    if (partition->gatherer)
+        return emit_stretch(reducer, partition, err);
+    if (reducer->job->reducer == REDUCE_JOIN)
+        return join_partition(reducer, partition, err);
+    return push_in_order(reducer, &partition->rows, partition->is_sorted, err);
+}
+
 bool reducer_run(Reducer *reducer, Partition *partitions, size_t count, Error *err)
 {
     uint64_t rows = 0;
     for (Partition *partition = partitions; partition < partitions + count; partition++) {
-        rows += partition->rows.rows + partition->right.rows;
-        if (reducer->job->reducer == REDUCE_JOIN
-                ? !join_partition(reducer, partition, err)
-                : !push_in_order(reducer, &partition->rows, partition->is_sorted, err))
+        rows += partition->rows.rows + partition->right.rows + (partition->end - partition->first);
+        if (!reduce_partition(reducer, partition, err))
             return false;
     }
     JobCounters *counters = &reducer->task->counters;
@@ -115,6 +143,7 @@ bool reducer_run(Reducer *reducer, Partition *partitions, size_t count, Error *e
 
 void reducer_free(Reducer *reducer)
 {
+    drop_borrower(reducer);
     stages_free(reducer->first, reducer->output);
     table_free(&reducer->table);
     arena_free(&reducer->arena);

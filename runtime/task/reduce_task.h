@@ -11,6 +11,9 @@ typedef struct Partition {
     Dataset rows;  /* In input order. */
     Dataset right; /* The other side, for REDUCE_JOIN. */
     bool is_sorted;
+    /* In place of rows, a stretch of those that a window_gatherer_new() holds. */
+    const Stage *gatherer;
+    uint64_t first, end;
 } Partition;
 
 /* Runs tasks one after another on one thread. After a failure it can only be freed. */

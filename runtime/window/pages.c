@@ -103,7 +103,7 @@ void pages_append(Pages *pages, const Batch *batch, const uint8_t *const marks[B
     for (Boundary boundary = 0; boundary < BOUNDARY_KINDS; boundary++) {
         memcpy(vector_at(&buffer->columns[pages_mark_column(pages, boundary)], at), marks[boundary] + first,
                count);
-        page->has_mark[boundary] |= memchr(marks[boundary] + first, 1, count) != NULL;
+        page->marks[boundary] += rows_flagged(marks[boundary] + first, count);
     }
     const uint8_t *starts = marks[BOUNDARY_PARTITION] + first, *latest = memrchr(starts, 1, count);
     if (latest)
@@ -113,11 +113,8 @@ void pages_append(Pages *pages, const Batch *batch, const uint8_t *const marks[B
     buffer->charged = buffer->arena.size;
 }
 
-bool pages_spill_if_short(Pages *pages, Error *err)
+bool pages_spill(Pages *pages, Error *err)
 {
-    if (pages->held_bytes <= pages->task->memory / 2 ||
-        page_limit(pages) - pages->first_page <= PAGES_ALWAYS_HELD)
-        return true;
     Page *page = page_at(pages, page_of(pages->end - 1));
     Batch rows = { BATCH_ROWS, pages->schema.count, page->buffer->columns };
     page->first_block = (uint32_t)pages->spilled.count;
@@ -125,6 +122,21 @@ bool pages_spill_if_short(Pages *pages, Error *err)
         return false;
     release_buffer(pages, page);
     return true;
+}
+
+bool pages_spill_if_short(Pages *pages, Error *err)
+{
+    return pages->held_bytes <= pages->task->memory / 2 ||
+           page_limit(pages) - pages->first_page <= PAGES_ALWAYS_HELD || pages_spill(pages, err);
+}
+
+void pages_borrow(Pages *pages, const Pages *lender)
+{
+    buffer_append(&pages->directory, lender->directory.data, lender->directory.size);
+    for (int64_t number = 0; number < page_limit(pages); number++)
+        page_at(pages, number)->buffer = NULL;
+    dataset_share(&pages->spilled, &lender->spilled);
+    pages->complete = pages->end = lender->end;
 }
 
 static void clear_spilled(Pages *pages)
@@ -201,18 +213,44 @@ const Vector *pages_load(Pages *pages, int64_t number)
     return page->columns;
 }
 
+static const uint8_t *marks_from(Pages *pages, Boundary boundary, int64_t row)
+{
+    return vector_at(&pages_columns(pages, row)[pages_mark_column(pages, boundary)], place_in_page(row));
+}
+
 int64_t pages_next_mark(Pages *pages, Boundary boundary, int64_t row)
 {
     for (; row < pages->complete; row = page_end(row)) {
-        if (!page_at(pages, page_of(row))->has_mark[boundary])
+        if (!page_at(pages, page_of(row))->marks[boundary])
             continue;
-        const uint8_t *marks =
-            vector_at(&pages_columns(pages, row)[pages_mark_column(pages, boundary)], place_in_page(row));
+        const uint8_t *marks = marks_from(pages, boundary, row);
         const uint8_t *found = memchr(marks, 1, (size_t)(MIN(page_end(row), pages->complete) - row));
         if (found)
             return row + (found - marks);
     }
     return pages->complete;
+}
+
+int64_t pages_previous_mark(Pages *pages, Boundary boundary, int64_t row)
+{
+    for (int64_t start; row > 0; row = start) {
+        start = page_of(row - 1) * BATCH_ROWS;
+        if (!page_at(pages, page_of(start))->marks[boundary])
+            continue;
+        const uint8_t *marks = marks_from(pages, boundary, start);
+        const uint8_t *found = memrchr(marks, 1, (size_t)(row - start));
+        if (found)
+            return start + (found - marks);
+    }
+    return 0;
+}
+
+int64_t pages_count_marks(Pages *pages, Boundary boundary, int64_t start, int64_t end)
+{
+    int64_t count = rows_flagged(marks_from(pages, boundary, start), (uint32_t)(page_end(start) - start));
+    for (int64_t number = page_of(start) + 1; number < page_of(end); number++)
+        count += page_at(pages, number)->marks[boundary];
+    return count;
 }
 
 static ALWAYS_INLINE void gather_as(size_t width, Pages *pages, uint32_t column, const int64_t *rows,

@@ -20,7 +20,7 @@ typedef struct Page {
     const Vector *columns; /* NULL while the page is only in the dataset. */
     PageBuffer *buffer;    /* NULL once it is in the dataset. */
     uint32_t first_block;
-    bool has_mark[BOUNDARY_KINDS];
+    uint16_t marks[BOUNDARY_KINDS]; /* How many rows have each. */
 } Page;
 
 typedef struct LoadedPage {
@@ -74,6 +74,9 @@ void pages_append(Pages *pages, const Batch *batch, const uint8_t *const marks[B
                   uint32_t first, uint32_t count);
 /* Call when a page has filled up and what can be dropped has been. */
 MUST_CHECK bool pages_spill_if_short(Pages *pages, Error *err);
+MUST_CHECK bool pages_spill(Pages *pages, Error *err); /* The page that has just filled up. */
+/* Gives empty pages the rows of `lender`, which must outlive them and not change. */
+void pages_borrow(Pages *pages, const Pages *lender);
 void pages_drop_before(Pages *pages, int64_t row);
 void pages_restart(Pages *pages); /* Drops every row. Numbers go on from the next page. */
 
@@ -89,6 +92,10 @@ static inline const Vector *pages_columns(Pages *pages, int64_t row)
 
 /* The first row from `row` on that starts a partition or peer group, or else `complete`. */
 int64_t pages_next_mark(Pages *pages, Boundary boundary, int64_t row);
+/* The last such row before `row`, which must not be the first. */
+int64_t pages_previous_mark(Pages *pages, Boundary boundary, int64_t row);
+/* How many there are from `start` up to `end`, which starts a page. */
+int64_t pages_count_marks(Pages *pages, Boundary boundary, int64_t start, int64_t end);
 /* A column's values in `rows`, with NULL for NO_ROW. They last as long as `scratch` and the rows. */
 Vector pages_gather(Pages *pages, uint32_t column, const int64_t *rows, uint32_t count, Arena *scratch);
 /* A copy of a column's rows [start, end). */

@@ -1,7 +1,10 @@
 /* runtime/window/reducer.c: the stage that adds windows to sorted rows.
  *
  * Rows are gathered into pages. Whenever a page fills, the rows of the partitions that have ended are passed
- * on a slice at a time, and the pages that no open partition touches are dropped. */
+ * on a slice at a time, and the pages that no open partition touches are dropped.
+ *
+ * Rows that are too many for one thread are gathered by a reducer that passes nothing on. Each thread then
+ * borrows those pages, and passes on stretches of them. */
 #include "runtime/reducer.h"
 
 #include "base/cancel.h"
@@ -13,7 +16,7 @@ typedef struct WindowReducer {
     Pages pages;
     Slice slice;
     KeyWatch watches[BOUNDARY_KINDS];
-    bool needs_peers;
+    bool needs_peers, only_gathers;
     Window *windows;
     int64_t emitted; /* The first row not passed on yet. */
 } WindowReducer;
@@ -71,6 +74,8 @@ static bool emit_until(WindowReducer *reducer, int64_t end, Error *err)
 static bool page_filled(WindowReducer *reducer, Error *err)
 {
     Pages *pages = &reducer->pages;
+    if (reducer->only_gathers)
+        return pages_spill(pages, err);
     /* Small partitions wait for their page's last one, so that batches stay full. A large one goes at once,
      * so that its pages are not held together with the next one's. */
     bool small = page_of(pages->end) - pages->first_page <= PAGES_ALWAYS_HELD;
@@ -106,10 +111,7 @@ static bool window_push(Stage *stage, const Batch *batch, Error *err)
     Pages *pages = &reducer->pages;
     uint8_t partitions[BATCH_ROWS + MEMORY_SLACK], peers[BATCH_ROWS + MEMORY_SLACK];
     mark_boundaries(reducer, batch, partitions, peers);
-    uint16_t started = 0;
-    for (size_t i = 0, count = batch->count; i < count; i++)
-        started += partitions[i];
-    pages->task->counters.reduce_groups += started;
+    pages->task->counters.reduce_groups += rows_flagged(partitions, batch->count);
     const uint8_t *const marks[] = { [BOUNDARY_PARTITION] = partitions, [BOUNDARY_PEERS] = peers };
     for (uint32_t first = 0, count; first < batch->count; first += count) {
         count = MIN(batch->count - first, BATCH_ROWS - place_in_page(pages->end));
@@ -176,4 +178,51 @@ Stage *window_reducer_new(const Job *job, TaskContext *task, Stage *next)
         };
     }
     return &reducer->stage;
+}
+
+bool windows_can_be_shared(const Job *job)
+{
+    for (uint32_t i = 0; i < job->windows.count; i++) {
+        const WindowFunction *function = &job->windows.items[i].function;
+        bool is_unbounded = function->start == EDGE_UNBOUNDED || function->end == EDGE_UNBOUNDED;
+        if (function->kind == WINDOW_AGGREGATE && !function->aggregate->combinable && is_unbounded)
+            return false;
+    }
+    return true;
+}
+
+Stage *window_gatherer_new(const Job *job, TaskContext *task)
+{
+    Stage *stage = window_reducer_new(job, task, NULL);
+    ((WindowReducer *)stage)->only_gathers = true;
+    return stage;
+}
+
+Stage *window_borrower_new(const Stage *gatherer, TaskContext *task, Stage *next)
+{
+    const WindowReducer *lender = (const WindowReducer *)gatherer;
+    Stage *stage = window_reducer_new(lender->job, task, next);
+    pages_borrow(&((WindowReducer *)stage)->pages, &lender->pages);
+    return stage;
+}
+
+/* Leaves the reducer as if it had passed on the rows before `row`. */
+static void skip_to(WindowReducer *reducer, int64_t row)
+{
+    Pages *pages = &reducer->pages;
+    Enclosing *enclosing = reducer->slice.enclosing;
+    for (Boundary boundary = 0; boundary < BOUNDARY_KINDS; boundary++)
+        enclosing[boundary].open_start = pages_previous_mark(pages, boundary, row);
+    int64_t rank = pages_count_marks(pages, BOUNDARY_PEERS, enclosing[BOUNDARY_PARTITION].open_start, row);
+    for (uint32_t i = 0; i < reducer->job->windows.count; i++)
+        reducer->windows[i].dense_rank = rank;
+    reducer->emitted = row;
+}
+
+bool window_emit_stretch(Stage *borrower, uint64_t first, uint64_t end, Error *err)
+{
+    WindowReducer *reducer = (WindowReducer *)borrower;
+    if ((int64_t)first > reducer->emitted)
+        skip_to(reducer, (int64_t)first);
+    return emit_until(reducer, (int64_t)end, err);
 }
