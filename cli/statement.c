@@ -38,6 +38,7 @@ static bool plan_action(Execution *execution, Error *err)
     const Action *action = &execution->action;
     execution->destination = action->kind == ACTION_COPY ? action->destination : options->destination;
     execution->destination.overwrite |= options->destination.overwrite;
+    execution->destination.lists_as_json = options->settings.dialect == DIALECT_HIVE;
     execution->planned = (PlanOptions){
         .settings = &options->settings,
         .destination = action->kind == ACTION_STORE ? NULL : &execution->destination,

@@ -27,6 +27,7 @@ typedef struct Destination {
     Choice header;
     const char *delimiter; /* NULL for the format's own. */
     bool overwrite, merge;
+    bool lists_as_json; /* In any format but FORMAT_HIVE, as Hive prints them. */
 } Destination;
 
 bool output_format_named(const char *name, OutputFormat *format);

@@ -28,9 +28,14 @@ static bool list_paths(Source *source, const Settings *settings, Error *err)
 {
     const SourceRequest *request = &source->request;
     FileList files = { 0 };
-    for (uint32_t i = 0; i < request->paths.count; i++)
-        if (!list_files(&source->state->arena, request->paths.items[i], settings->threads, &files, err))
+    for (uint32_t i = 0; i < request->paths.count; i++) {
+        const char *path = request->paths.items[i];
+        FileInfo info;
+        if (path == request->may_be_missing && file_info(path, &info, err) && info.kind == FILE_MISSING)
+            continue;
+        if (!list_files(&source->state->arena, path, settings->threads, &files, err))
             return false;
+    }
     source->files = files.items;
     source->file_count = files.count;
     return true;

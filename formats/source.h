@@ -27,8 +27,9 @@ typedef ARRAY(DeclaredColumn) DeclaredColumns;
 typedef struct SourceRequest {
     SourceKind kind;
     Span span;
-    NameList paths;      /* Files, globs and folders; "-" is standard input. */
-    const char *pattern; /* SOURCE_REGEX */
+    NameList paths;             /* Files, globs and folders; "-" is standard input. */
+    const char *may_be_missing; /* The one of those that is then an empty folder, or NULL. */
+    const char *pattern;        /* SOURCE_REGEX */
     const char *delimiter, *quote, *escape, *comment, *encoding; /* An empty quote means none. */
     const char *date_format, *timestamp_format, *decimal_separator, *thousands;
     const TimePattern *date_pattern, *timestamp_pattern; /* Those two formats: source_open() compiles them. */
@@ -40,7 +41,7 @@ typedef struct SourceRequest {
     DeclaredColumns types;   /* types = ...: for some columns */
     DeclaredColumns columns; /* columns = ..., or CREATE TABLE: for all of them */
     NameList used_names;     /* Every column name in the statement: evidence for a header. */
-    /* A Hive table: nothing is detected or quoted, rows are padded or cut, and a bad value is NULL. */
+    /* A Hive table: nothing is detected, rows are padded or cut, and a bad value is NULL. */
     bool hive;
     const char *item_delimiter;     /* Between the elements of a list. */
     DeclaredColumns folder_columns; /* PARTITIONED BY */

@@ -70,6 +70,8 @@ static bool read_moment(const Reading *reading, Word word, Value *value)
 {
     const Spelling *spelling = reading->spelling;
     Moment moment = { .has_time = true };
+    if (reading->request->hive && word.length > 4 && word.text[4] != '-')
+        return false;
     bool is_read = spelling->date_format ? date_scan_pattern(word, spelling->date_format, &moment)
                                          : date_scan(word, spelling->date_order, &moment);
     if (!is_read && !(spelling->declared && parse_timestamp(word.text, word.length, &moment.micros)))

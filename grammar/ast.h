@@ -85,6 +85,7 @@ typedef struct AstModifiers {
     AstOrderings order, within_group;
     AstExpr *filter;
     AstWindow *window;
+    AstNames columns; /* Hive's `call AS (a, b)`. */
 } AstModifiers;
 
 typedef struct AstStar {
@@ -241,7 +242,7 @@ struct AstQuery {
 
 /* Hive's clauses on where a table lies and how it is laid out. */
 typedef struct AstStorage {
-    bool is_hive;
+    bool is_hive, is_csv; /* The second is OpenCSVSerde. */
     AstExpr *location, *field_delimiter, *item_delimiter, *line_delimiter, *null_text;
     AstFields partition_columns;
     AstItems properties;
@@ -256,6 +257,7 @@ typedef enum AstStatementKind {
     STATEMENT_DROP_TABLE,
     STATEMENT_DROP_VIEW,
     STATEMENT_DROP_FUNCTION,
+    STATEMENT_DROP_DATABASE,
     STATEMENT_INSERT,
     STATEMENT_INSERT_DIRECTORY,
     STATEMENT_COPY_TO,
@@ -263,6 +265,10 @@ typedef enum AstStatementKind {
     STATEMENT_LOAD_DATA,
     STATEMENT_LOAD_PLUGIN,
     STATEMENT_REPAIR,
+    STATEMENT_ADD_PARTITION,
+    STATEMENT_DROP_PARTITION,
+    STATEMENT_TRUNCATE,
+    STATEMENT_SET_PROPERTIES,
     STATEMENT_USE,
     STATEMENT_SET,
 } AstStatementKind;
@@ -279,6 +285,7 @@ typedef struct AstStatement {
     Span span;
     Dialect dialect;
     AstName name;
+    AstName model; /* CREATE TABLE ... LIKE */
     AstQuery *query;
     AstExpr *value; /* A path, or what SET assigns. */
     AstNames column_names;

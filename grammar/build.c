@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/names.h"
+#include "grammar/hive.h"
 
 void ast_error(Builder *builder, Span span, const char *format, ...)
 {
@@ -258,6 +259,8 @@ AstQuery *ast_select(Builder *builder, AstSelect *head, AstTable *from, const As
     select->distinct_on = head->distinct_on;
     select->items = head->items;
     select->transform = head->transform;
+    if (builder->dialect == DIALECT_HIVE)
+        ast_move_table_function(builder, select);
     return query;
 }
 
@@ -346,10 +349,4 @@ AstStatement *ast_create(Builder *builder, AstStatementKind kind, AstName name, 
     statement->replace = replace;
     statement->lenient = lenient;
     return statement;
-}
-
-void ast_stored_as(Builder *builder, Token format)
-{
-    if (!names_equal(format.text, "textfile"))
-        ast_error(builder, format.span, "STORED AS %.40s is not supported: only TEXTFILE is", format.text);
 }

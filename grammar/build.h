@@ -69,4 +69,3 @@ AstQuery *ast_with(Builder *builder, AstWith with, AstQuery *query);
 void ast_tail(Builder *builder, AstTail *tail, const AstTail *clause);
 AstStatement *ast_statement(Builder *builder, AstStatementKind kind, AstName name);
 AstStatement *ast_create(Builder *builder, AstStatementKind kind, AstName name, bool replace, bool lenient);
-void ast_stored_as(Builder *builder, Token format);

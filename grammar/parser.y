@@ -4,7 +4,7 @@
  * to a name everywhere else; and a rule is reduced only once the next token is seen, as span_so_far() needs. */
 
 %include {
-#include "grammar/build.h"
+#include "grammar/hive.h"
 
 #define YYMALLOCARGTYPE size_t
 #define NEW(T) ARENA_NEW(builder->arena, T, 1)
@@ -27,10 +27,10 @@
     builder->failed = true;
 }
 
-%token SEMICOLON UNSUPPORTED ADD_FILE.
+%token SEMICOLON UNSUPPORTED NEEDLESS.
 
 %fallback ID
-    ALL ANALYZE ANTI ANY ARRAY ASC BETWEEN BOUNDS COMMENT COPY CREATE CROSS CUBE DATABASE DELIMITED DESC DESCRIBE
+    ALL ANALYZE ANTI ANY ARRAY ASC BETWEEN BOUNDS CASCADE COMMENT COPY CREATE CROSS CUBE DATABASE DELIMITED DESC DESCRIBE
     DIRECTORY DIV DROP END ESCAPE EXCEPT EXCLUDE EXPLAIN EXTERNAL FILTER FOLLOWING FOR FULL FUNCTION FUNCTIONS
     GROUPS HAVING IN INNER INPATH INSERT INTERSECT INTO IS ISNULL JOIN LATERAL LEFT LIKE LIMIT LOAD LOCAL LOCATION
     MAP MATERIALIZED NATURAL NOTNULL OFFSET ONLY ORDINALITY OUTER OVER OVERWRITE PARTITION PRECEDING QUALIFY RANGE
@@ -160,14 +160,16 @@ create_function(A) ::= CREATE replace_opt(R) lifetime FUNCTION lenient_opt(L) ta
     A = ast_create(builder, STATEMENT_CREATE_FUNCTION, N, R, L);
 }
 
-command(A) ::= create_view(A) names_opt(C) AS query(Q). { A->column_names = C; A->query = Q; }
+view_notes ::= .
+view_notes ::= view_notes COMMENT STRING.
+command(A) ::= create_view(A) names_opt(C) view_notes AS query(Q). { A->column_names = C; A->query = Q; }
 command(A) ::= create_table(A) fields_opt(F) storage(S). { A->fields = F; A->storage = *S; }
 command(A) ::= create_table(A) fields_opt(F) storage(S) AS query(Q). { A->fields = F; A->storage = *S; A->query = Q; }
+command(A) ::= create_table(A) LIKE table_name(M) storage(S). { A->model = M; A->storage = *S; }
 command(A) ::= create_function(A) overloads(O). { A->overloads = O; }
 /* Hive's macros have no AS, and declare their parameters' types. */
 command(A) ::= create_function(A) parameters(P) expr(E). { PUSH(A->overloads, (AstOverload){ P, E }); }
 command(A) ::= create_function(A) AS STRING(T). { ast_refusal(builder, T.span, "a Java UDF"); }
-command(A) ::= CREATE DATABASE lenient_opt ID storage. { A = ast_statement(builder, STATEMENT_NOTHING, NO_NAME); }
 command(A) ::= USE ID(N). { A = ast_statement(builder, STATEMENT_USE, token_name(N)); }
 
 %type fields_opt { AstFields }
@@ -195,12 +197,21 @@ storage(A) ::= storage(A) KEYS_BY string.
 storage(A) ::= storage(A) LINES_BY string(S). { A->line_delimiter = S; }
 storage(A) ::= storage(A) NULL_DEFINED_AS string(S). { A->null_text = S; }
 storage(A) ::= storage(A) STORED AS ID(F). { A->is_hive = true; ast_stored_as(builder, F); }
-storage(A) ::= storage(A) TBLPROPERTIES LP options(O) RP. { A->properties = O; }
+storage(A) ::= storage(A) STORED_AS_INPUTFORMAT STRING(F) ID STRING. { A->is_hive = true; ast_stored_as(builder, F); }
+storage(A) ::= storage(A) ROW_FORMAT_SERDE STRING(S). { ast_serde(builder, A, S); }
+storage(A) ::= storage(A) TBLPROPERTIES LP options(O) RP. { ast_properties(builder, A, O); }
+/* Buckets change no answer. */
+storage(A) ::= storage(A) CLUSTERED_BY LP names RP sorted_opt INTO NUMBER ID.
+sorted_opt ::= .
+sorted_opt ::= SORTED_BY LP orderings RP.
 
 object(A) ::= TABLE. { A = STATEMENT_DROP_TABLE; }
 object(A) ::= VIEW. { A = STATEMENT_DROP_VIEW; }
 object(A) ::= FUNCTION. { A = STATEMENT_DROP_FUNCTION; }
-command(A) ::= DROP lifetime object(K) lenient_opt(L) table_name(N). { A = ast_create(builder, K, N, false, L); }
+object(A) ::= DATABASE. { A = STATEMENT_DROP_DATABASE; }
+cascade_opt ::= .
+cascade_opt ::= CASCADE.
+command(A) ::= DROP lifetime object(K) lenient_opt(L) table_name(N) cascade_opt. { A = ast_create(builder, K, N, false, L); }
 
 %type options { AstItems }
 options(A) ::= option(O). { A = (AstItems){ 0 }; PUSH(A, O); }
@@ -266,7 +277,7 @@ insertion(A) ::= insert_table(A) LP bare_query(Q) RP. { A->query = Q; }
 insertion(A) ::= FROM from(F) inserts(I). {
     A = I;
     for (AstStatement *each = A; each; each = each->next)
-        each->query->select->from = F;
+        each->query->select->from = each->query->select->from ? ast_join(builder, AST_INNER, F, each->query->select->from) : F;
 }
 command(A) ::= insertion(A).
 command(A) ::= with(W) insertion(I). {
@@ -290,6 +301,23 @@ command(A) ::= LOAD_DATA local_opt INPATH string(P) overwrite_opt(O) INTO TABLE 
     A->options = K;
 }
 command(A) ::= MSCK_REPAIR TABLE table_name(N). { A = ast_statement(builder, STATEMENT_REPAIR, N); }
+command(A) ::= TRUNCATE_TABLE table_name(N) partition_opt(K). { A = ast_statement(builder, STATEMENT_TRUNCATE, N); A->options = K; }
+command(A) ::= ALTER_TABLE table_name(N) ADD_PARTITION partitions(P). { A = ast_for_each_partition(P, STATEMENT_ADD_PARTITION, N); }
+command(A) ::= ALTER_TABLE table_name(N) DROP lenient_opt PARTITION partitions(P). {
+    A = ast_for_each_partition(P, STATEMENT_DROP_PARTITION, N);
+}
+command(A) ::= ALTER_TABLE table_name(N) SET_PROPERTIES LP options(O) RP. {
+    A = ast_statement(builder, STATEMENT_SET_PROPERTIES, N);
+    A->options = O;
+}
+%type partitions { AstStatement * }
+partitions(A) ::= partition(A).
+partitions(A) ::= partition(A) comma_opt PARTITION partitions(N). { A->next = N; }
+%type partition { AstStatement * }
+partition(A) ::= LP options(O) RP. { A = ast_statement(builder, STATEMENT_NOTHING, NO_NAME); A->options = O; }
+partition(A) ::= partition(A) LOCATION string(P). { A->value = P; }
+comma_opt ::= .
+comma_opt ::= COMMA.
 
 /* Queries. */
 
@@ -389,6 +417,7 @@ items(A) ::= items(A) COMMA item(I). { PUSH(A, I); }
 item(A) ::= expr(E). { A = (AstItem){ .expr = E }; }
 item(A) ::= expr(E) ID(N). { A = (AstItem){ E, token_name(N) }; }
 item(A) ::= expr(E) AS label(N). { A = (AstItem){ E, N }; }
+item(A) ::= expr(E) AS LP names(N) RP. { A = (AstItem){ .expr = ast_name_columns(builder, E, N) }; }
 item(A) ::= ID(N) COLON expr(E). { A = (AstItem){ E, token_name(N) }; }
 item(A) ::= star(S). { A = (AstItem){ .expr = S }; }
 
@@ -555,7 +584,7 @@ join(A) ::= joined(L) join_kind(K) table(R). {
     if (builder->dialect != DIALECT_HIVE)
         ast_error(builder, R->span, "this JOIN needs ON or USING; CROSS JOIN pairs every row with every other");
 }
-join(A) ::= joined(L) LATERAL_VIEW outer_opt(K) table_call(R) view_alias(N). { R->alias = N; A = ast_join(builder, K, L, R); }
+join(A) ::= joined(L) LATERAL_VIEW outer_opt(K) table_call(R) view_alias(N). { R->alias = N; A = ast_lateral_view(builder, K, L, R); }
 
 %type outer_opt { AstJoinKind }
 outer_opt(A) ::= . { A = AST_INNER; }

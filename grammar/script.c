@@ -24,7 +24,7 @@ static const char *const unsupported_words[] = {
 };
 
 static const char *const hive_formats[] = {
-    "TEXTFILE", "ORC", "PARQUET", "SEQUENCEFILE", "RCFILE", "AVRO", "INPUTFORMAT", NULL,
+    "TEXTFILE", "ORC", "PARQUET", "SEQUENCEFILE", "RCFILE", "AVRO", NULL,
 };
 
 static bool lexeme_is(Lexeme lexeme, const char *word)
@@ -164,13 +164,19 @@ static bool parse_statement(Tokens *tokens, Lexeme first, Builder *builder, Erro
 {
     if (lexeme_is(first, "set"))
         return parse_set(tokens, first, builder, err);
-    if (first.kind == LEX_WORD && keyword_match(first, tokens->dialect).kind == TK_ADD_FILE) {
-        /* Hive ships a TRANSFORM's script this way. Here the command finds it where it lies. */
+    int opening = first.kind == LEX_WORD ? keyword_match(first, tokens->dialect).kind : first.kind;
+    if (opening == TK_NEEDLESS) {
+        /* A TRANSFORM command finds its files where they lie, and there is no metastore to tell anything. */
         builder->previous.end = (uint32_t)(skip_statement(tokens) - tokens->source);
         builder->statement = ast_statement(builder, STATEMENT_NOTHING, (AstName){ 0 });
         return true;
     }
-    return parse_tokens(tokens, builder, err);
+    if (parse_tokens(tokens, builder, err))
+        return true;
+    if (opening != TK_ALTER_TABLE || !builder->syntax_error)
+        return false;
+    error_set(err, ERR_SYNTAX, builder->current, "this kind of ALTER TABLE is not supported");
+    return error_hint(err, "It can ADD PARTITION, DROP PARTITION and SET TBLPROPERTIES.");
 }
 
 static const char *skip_shebang(const char *text)
@@ -215,9 +221,10 @@ static const char *hive_phrase(Lexeme word, Dialect dialect)
     Lexeme next = lex(word.end, dialect);
     switch (keyword_match(word, dialect).kind) {
     case TK_ROW_FORMAT:
+    case TK_ROW_FORMAT_SERDE:
         return "ROW FORMAT";
-    case TK_UNSUPPORTED:
-        return lexeme_is(word, "row") ? "ROW FORMAT" : NULL;
+    case TK_STORED_AS_INPUTFORMAT:
+        return "STORED AS";
     case TK_LOAD_DATA:
         return "LOAD DATA";
     case TK_LATERAL_VIEW:

@@ -227,7 +227,10 @@ static Layout stated_layout(const SourceRequest *request)
 {
     if (!request->hive)
         return (Layout){ .field_count = 1, .blank_lines_are_rows = request->kind == SOURCE_LINES };
+    const char *quote = request->quote ? request->quote : "";
     return (Layout){ .delimiter = request->delimiter ? request->delimiter : "\001",
+                     .quote = *quote,
+                     .escape = *quote,
                      .field_count = request->columns.count,
                      .blank_lines_are_rows = true };
 }

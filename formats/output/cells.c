@@ -168,7 +168,8 @@ static bool finish_column(Column *column, const Vector *vector, Error *err)
 {
     OutputFormat kind = column->format->kind;
     bool is_json = kind == FORMAT_JSON || kind == FORMAT_JSONL;
-    bool has_own_lists = vector->type.id == TYPE_LIST && (is_json || kind == FORMAT_HIVE);
+    bool has_own_lists =
+        vector->type.id == TYPE_LIST && (is_json || kind == FORMAT_HIVE || column->format->lists_as_json);
     column->cells = has_own_lists ? *vector : format_vector(column->arena, vector, column->count);
     column->is_own = column->cells.values != vector->values;
     if ((has_own_lists || (is_json && vector->type.id == TYPE_DOUBLE)) &&

@@ -135,6 +135,8 @@ static const char *format_ending(const Destination *destination)
 {
     OutputFormat format = destination_format(destination);
     const char *delimiter = destination->delimiter;
+    if (format == FORMAT_HIVE && delimiter && strcmp(delimiter, "\t") == 0)
+        return "";
     if (format == FORMAT_TSV && delimiter && strcmp(delimiter, "\t") != 0)
         return PLAIN_ENDING;
     if (format == FORMAT_TSV && !destination_has_header(destination))

@@ -142,6 +142,7 @@ bool row_format_init(RowFormat *format, Arena *arena, const Destination *destina
                            .lead = text_of(arena, style->lead),
                            .null = text_of(arena, style->null),
                            .delimiter = style->delimiter,
+                           .lists_as_json = destination->lists_as_json,
                            .screen = style->screen };
     if (!choose_delimiter(format, destination->delimiter, err))
         return false;

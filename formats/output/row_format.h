@@ -36,6 +36,7 @@ struct RowFormat {
     Text header, lead, joint, footer, null;
     const char *delimiter;
     Screen screen;
+    bool lists_as_json;
     bool is_compact; /* No lead, joint or quotes, and each `after` is one byte. */
 };
 

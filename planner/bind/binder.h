@@ -220,6 +220,9 @@ void frame_offer_names(const Frame *frame, NearestName *nearest);
 /* hive.c */
 const char *hive_name(const char *name);
 MUST_CHECK bool hive_coerce(const Context *context, const char *name, ExprList args, Span span);
+const char *hive_item_name(const Context *context, const AstExpr *ast); /* Of the block's next item. */
+void hive_keep_text(const Context *context, ExprList args);
+Relation *hive_order_groups(const Context *context, Relation *groups, ColumnIds keys);
 const Expr *hive_call(const Context *context, const char *name, ExprList args, Span span);
 
 /* aggregates.c and windows.c */
@@ -271,8 +274,8 @@ MUST_CHECK bool bind_tail(const Context *context, const AstTail *tail, BoundQuer
 AstExprs partition_terms(const AstPartitioning *ast);
 MUST_CHECK bool bind_partitioning(const Context *context, const AstPartitioning *ast, Positions items,
                                   ExprList keys, BoundQuery *top);
-MUST_CHECK bool partition_by_hash(const Context *context, ExprList keys, uint32_t count, Span span,
-                                  BoundQuery *top);
+MUST_CHECK bool distribute_by_hash(const Context *context, ExprList keys, uint32_t count, Span span,
+                                   BoundQuery *top);
 MUST_CHECK bool bind_query(const Context *context, const AstQuery *query, BoundQuery *top, Rows *rows);
 MUST_CHECK bool bind_values(const Context *context, const AstQuery *query, const DeclaredColumns *types,
                             Rows *rows);
@@ -304,11 +307,9 @@ MUST_CHECK bool read_files(const Context *context, SourceRequest request, const 
 /* statement.c, define.c and insert.c */
 BoundQuery *new_query(const Context *context);
 void finish_query(const Context *context, const Rows *rows, BoundQuery *query);
-/* Finishes action->query, and sends it to the folder. */
-MUST_CHECK bool write_hive_folder(const Context *context, const char *path, const SourceRequest *layout,
-                                  Rows *rows, Action *action);
+/* As constant_text(), but it lives as long as the catalog. */
+const char *lasting_text(const Context *context, const AstExpr *ast, const char *what);
 MUST_CHECK bool bind_definition(const Context *context, const AstStatement *statement, Action *action);
-MUST_CHECK bool bind_layout(const Context *context, const AstStorage *storage, SourceRequest *layout);
 Table *find_writable_table(const Context *context, AstName name);
 /* What PARTITION (...) gives each of the table's partition columns, or NULL for one that it leaves open. */
 const AstExpr **partition_values(const Context *context, const AstStatement *statement, const Table *table);
@@ -317,3 +318,16 @@ MUST_CHECK bool conform_rows(const Context *context, const Table *table, Rows *r
 MUST_CHECK bool bind_insert(const Context *context, const AstStatement *statement, Action *action);
 /* Makes the action that adds `rows` to the table, or replaces its rows with them. */
 void store_rows(const Context *context, Table *table, Rows *rows, bool replace, Action *action);
+
+/* layout.c and locations.c */
+MUST_CHECK bool bind_layout(const Context *context, const AstStorage *storage, SourceRequest *layout);
+MUST_CHECK bool bind_properties(const Context *context, const AstItems *properties, SourceRequest *layout);
+Destination hive_destination(const char *path, const SourceRequest *layout);
+/* Finishes action->query, and sends it to a file, or to a job folder if `path` ends in a slash. */
+MUST_CHECK bool write_hive_text(const Context *context, const char *path, const SourceRequest *layout,
+                                Rows *rows, Action *action);
+const char *bind_location(const Context *context, const AstExpr *ast, const char *what); /* Never empty. */
+void add_location(const Context *context, Table *table, const char *path, NameList partition);
+MUST_CHECK bool alter_table(const Context *context, const AstStatement *statement);
+MUST_CHECK bool write_location(const Context *context, const AstStatement *statement, Table *table,
+                               Rows *rows, Action *action);

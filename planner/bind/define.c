@@ -1,6 +1,4 @@
-/* planner/bind/define.c: CREATE, DROP, USE and LOAD DATA. A statement that fails leaves the catalog as it
- * was. */
-#include "base/convert.h"
+/* planner/bind/define.c: CREATE, DROP and USE. A statement that fails leaves the catalog as it was. */
 #include "planner/bind/binder.h"
 
 static const char *keep(const Context *context, const char *text)
@@ -8,70 +6,9 @@ static const char *keep(const Context *context, const char *text)
     return text ? arena_strdup(&context->binder->catalog->arena, text) : NULL;
 }
 
-static const char *kept_text(const Context *context, const AstExpr *ast, const char *what)
+const char *lasting_text(const Context *context, const AstExpr *ast, const char *what)
 {
     return keep(context, constant_text(context, ast, what));
-}
-
-static bool set_property(const Context *context, const AstItem *property, SourceRequest *layout)
-{
-    const char *name = property->name.text;
-    if (!property->expr)
-        return bind_error(context, property->name.span, "the property \"%s\" needs a value", name);
-    if (names_equal(name, "skip.header.line.count"))
-        return constant_count(context, property->expr, name, &layout->skip);
-    if (names_equal(name, "skip.footer.line.count"))
-        return constant_count(context, property->expr, name, &layout->skip_footer);
-    if (names_equal(name, "serialization.encoding"))
-        return (layout->encoding = kept_text(context, property->expr, name));
-    if (names_equal(name, "field.delim"))
-        return (layout->delimiter = kept_text(context, property->expr, name));
-    if (names_equal(name, "serialization.null.format")) {
-        ARRAY_PUSH(&context->binder->catalog->arena, layout->null_texts,
-                   kept_text(context, property->expr, name));
-        return layout->null_texts.items[layout->null_texts.count - 1];
-    }
-    return true; /* The rest are for Hive's metastore. */
-}
-
-/* In Hive a delimiter written as a number is that byte: '1' is Ctrl-A. */
-static const char *bind_delimiter(const Context *context, const AstExpr *ast)
-{
-    const char *text = kept_text(context, ast, "a delimiter");
-    int64_t code;
-    if (text && parse_int64(text, strlen(text), &code) && code > 0 && code < 128)
-        return keep(context, (char[]){ (char)code, 0 });
-    return !text || *text ? text : bind_error(context, ast->span, "a delimiter cannot be empty");
-}
-
-bool bind_layout(const Context *context, const AstStorage *storage, SourceRequest *layout)
-{
-    layout->hive = storage->is_hive || context->dialect == DIALECT_HIVE;
-    if (layout->hive) {
-        layout->delimiter = "\001";
-        layout->item_delimiter = "\002";
-        layout->header = CHOICE_NO;
-    }
-    if ((storage->field_delimiter &&
-         !(layout->delimiter = bind_delimiter(context, storage->field_delimiter))) ||
-        (storage->item_delimiter &&
-         !(layout->item_delimiter = bind_delimiter(context, storage->item_delimiter))))
-        return false;
-    const char *line_end = storage->line_delimiter ? bind_delimiter(context, storage->line_delimiter) : "\n";
-    if (!line_end)
-        return false;
-    if (strcmp(line_end, "\n") != 0)
-        return bind_error(context, storage->line_delimiter->span,
-                          "LINES TERMINATED BY anything but '\\n' is not supported");
-    if (storage->null_text &&
-        !set_property(context, &(AstItem){ storage->null_text, { "serialization.null.format", NO_SPAN } },
-                      layout))
-        return false;
-    for (uint32_t i = 0; i < storage->properties.count; i++) {
-        if (!set_property(context, &storage->properties.items[i], layout))
-            return false;
-    }
-    return true;
 }
 
 static bool declare_columns(const Context *context, const AstFields *fields, Table *table, Rows *names)
@@ -124,34 +61,45 @@ static bool create_from_query(const Context *context, const AstStatement *statem
     return true;
 }
 
-static void add_path(const Context *context, Table *table, const char *path, NameList partition)
+static bool declare_table(const Context *context, const AstStatement *statement, Table *table)
 {
-    Arena *arena = &context->binder->catalog->arena;
-    if (!table->locations.count || partition.count ||
-        table->locations.items[table->locations.count - 1].partition.count)
-        ARRAY_PUSH(arena, table->locations, (Location){ .partition = partition });
-    ARRAY_PUSH(arena, table->locations.items[table->locations.count - 1].paths, path);
+    const AstStorage *storage = &statement->storage;
+    Rows names = { 0 };
+    if (!table->fields.count &&
+        (!storage->location || storage->partition_columns.count || table->layout.hive))
+        return bind_error(context, statement->name.span,
+                          "table \"%s\" needs a list of columns, or AS and a query", table->name);
+    if (!declare_columns(context, &table->fields, table, &names))
+        return false;
+    for (uint32_t i = 0; storage->is_csv && i < table->columns.count; i++)
+        table->columns.items[i].type = TYPE(TYPE_TEXT); /* OpenCSVSerde ignores the declared types. */
+    table->partition_count = storage->partition_columns.count;
+    return declare_columns(context, &storage->partition_columns, table, &names);
+}
+
+static bool copy_definition(const Context *context, AstName name, Table *table)
+{
+    const Table *model = find_writable_table(context, name);
+    if (!model)
+        return false;
+    table->columns = model->columns;
+    table->partition_count = model->partition_count;
+    table->fields = model->fields;
+    table->layout = model->layout;
+    return true;
 }
 
 static bool create_table(const Context *context, const AstStatement *statement, Table *table)
 {
     const AstStorage *storage = &statement->storage;
-    Rows names = { 0 };
-    if (!statement->fields.count &&
-        (!storage->location || storage->partition_columns.count || table->layout.hive))
-        return bind_error(context, statement->name.span,
-                          "table \"%s\" needs a list of columns, or AS and a query", table->name);
-    if (!declare_columns(context, &statement->fields, table, &names) ||
-        !declare_columns(context, &storage->partition_columns, table, &names))
+    if (!(statement->model.text ? copy_definition(context, statement->model, table)
+                                : declare_table(context, statement, table)))
         return false;
-    table->partition_count = storage->partition_columns.count;
-    if (storage->location) {
-        const char *path = kept_text(context, storage->location, "LOCATION");
-        if (!path)
-            return false;
-        table->location = path;
-        add_path(context, table, path, (NameList){ 0 });
-    }
+    if (!storage->location)
+        return true;
+    if (!(table->location = bind_location(context, storage->location, "LOCATION")))
+        return false;
+    add_location(context, table, table->location, (NameList){ 0 });
     return true;
 }
 
@@ -191,6 +139,16 @@ static bool drop(const Context *context, const AstStatement *statement)
                           table->view ? "view, not a table" : "table, not a view");
     catalog_drop_table(catalog, table);
     return true;
+}
+
+static void drop_database(Catalog *catalog, const char *database)
+{
+    size_t length = strlen(database);
+    for (uint32_t i = catalog->tables.count; i-- > 0;) {
+        Table *table = catalog->tables.items[i];
+        if (strncasecmp(table->name, database, length) == 0 && table->name[length] == '.')
+            catalog_drop_table(catalog, table);
+    }
 }
 
 #define ANY_COUNT UINT32_MAX
@@ -249,58 +207,6 @@ static bool create_function(const Context *context, const AstStatement *statemen
     return true;
 }
 
-static bool same_partition(NameList a, NameList b)
-{
-    for (uint32_t i = 0; i < a.count && a.count == b.count; i++) {
-        if (strcmp(a.items[i], b.items[i]) != 0)
-            return false;
-    }
-    return a.count == b.count;
-}
-
-/* Forgets the files of one partition, or of the whole table. */
-static bool forget_files(const Context *context, Table *table, NameList partition, Span span)
-{
-    if (partition.count && (table->rows || table->location))
-        return bind_error(context, span,
-                          "LOAD DATA ... OVERWRITE of one partition is not supported once the table has "
-                          "other rows than loaded ones");
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < table->locations.count; i++) {
-        if (partition.count && !same_partition(table->locations.items[i].partition, partition))
-            table->locations.items[kept++] = table->locations.items[i];
-    }
-    table->locations.count = kept;
-    context->binder->catalog->release(table->rows);
-    table->rows = NULL;
-    table->row_count = 0;
-    return true;
-}
-
-static bool load_data(const Context *context, const AstStatement *statement)
-{
-    Binder *binder = context->binder;
-    Table *table = find_writable_table(context, statement->name);
-    const char *path = table ? kept_text(context, statement->value, "the path") : NULL;
-    const AstExpr **values = path ? partition_values(context, statement, table) : NULL;
-    if (!values)
-        return false;
-    NameList partition = { 0 };
-    for (uint32_t i = 0; i < table->partition_count; i++) {
-        const char *column = table->columns.items[table->columns.count - table->partition_count + i].name;
-        if (!values[i])
-            return bind_error(context, statement->name.span,
-                              "LOAD DATA needs PARTITION (%s = value) for this table", column);
-        ARRAY_PUSH(&binder->catalog->arena, partition, kept_text(context, values[i], column));
-        if (!partition.items[i])
-            return false;
-    }
-    if (statement->replace && !forget_files(context, table, partition, statement->name.span))
-        return false;
-    add_path(context, table, path, partition);
-    return true;
-}
-
 bool bind_definition(const Context *context, const AstStatement *statement, Action *action)
 {
     Catalog *catalog = context->binder->catalog;
@@ -317,14 +223,15 @@ bool bind_definition(const Context *context, const AstStatement *statement, Acti
         return remove_functions(&catalog->functions, statement->name.text, ANY_COUNT) || statement->lenient ||
                bind_error(context, statement->name.span, "no function \"%s\" has been created",
                           statement->name.text);
-    case STATEMENT_LOAD_DATA:
-        return load_data(context, statement);
-    case STATEMENT_REPAIR: /* Folders are listed anew for each query. */
-        return catalog_find_table(catalog, statement->name.text) || no_such_table(context, statement->name);
+    case STATEMENT_DROP_DATABASE:
+        drop_database(catalog, statement->name.text);
+        return true;
     case STATEMENT_USE:
         catalog->database = statement->name.text;
         return true;
-    default:
+    case STATEMENT_NOTHING:
         return true;
+    default:
+        return alter_table(context, statement);
     }
 }

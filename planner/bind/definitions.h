@@ -7,7 +7,7 @@
 /* Files that hold some of a table's rows. */
 typedef struct Location {
     NameList paths;
-    NameList partition; /* From LOAD DATA ... PARTITION: a value for each partition column; else none. */
+    NameList partition; /* A value for each partition column; none if the folders' names give them. */
 } Location;
 
 /* A view; or a table, whose rows are those of its locations, then those that are stored. */
@@ -22,6 +22,7 @@ typedef struct Table {
     AstFields fields;     /* As declared. */
     SourceRequest layout; /* Without paths or columns. */
     const char *location; /* If it was declared with one. */
+    bool root_is_known;   /* MSCK REPAIR or INSERT has vouched for all that lies there. */
     ARRAY(Location) locations;
     Dataset *rows;
     uint64_t row_count;

@@ -37,6 +37,8 @@ const Expr *make_lazy(const Context *context, ExprKind kind, ExprList args, Span
     Binder *binder = context->binder;
     if (!all_bound(args))
         return NULL;
+    if (context->dialect == DIALECT_HIVE)
+        hive_keep_text(context, args);
     return expr_lazy(binder->arena, kind, args.items, args.count, blamed(context, span), binder->err);
 }
 

@@ -1,22 +1,33 @@
 /* planner/bind/hive.c: the part of Hive's meaning that udf/hive.sql cannot spell: other names for functions
- * of any number of arguments, and implicit conversions that give NULL where ours raise an error. */
+ * of any number of arguments, what depends on an argument's type, and implicit conversions that give NULL
+ * where ours raise an error. */
 #include "planner/bind/binder.h"
 
 static const NamedText other_names[] = {
-    { "concat", "concat_strict" },
-    { "greatest", "greatest_strict" },
-    { "least", "least_strict" },
-    { "regexp_replace", "regexp_replace_java" },
-    { "stddev", "stddev_pop" },
-    { "std", "stddev_pop" },
-    { "variance", "var_pop" },
-    { "substring", "substr" },
-    { "ceiling", "ceil" },
-    { "rand", "random" },
-    { "array_contains", "list_contains" },
-    { "percentile_approx", "quantile_cont" },
-    { "current_timestamp", "now" },
+    { "concat", "concat_strict" }, { "greatest", "greatest_strict" },
+    { "least", "least_strict" },   { "regexp_replace", "regexp_replace_java" },
+    { "hash", "hive_hash" },       { "stddev", "stddev_pop" },
+    { "std", "stddev_pop" },       { "variance", "var_pop" },
+    { "substring", "substr" },     { "ceiling", "ceil" },
 };
+
+static const char *const comparisons[] = {
+    "=", "<>", "<", "<=", ">", ">=", "in", "is_distinct_from", "is_not_distinct_from", NULL,
+};
+static const char *const on_numbers[] = {
+    "+",           "-",       "*",          "/",
+    "%",           "sum",     "avg",        "stddev_pop",
+    "stddev_samp", "var_pop", "var_samp",   "covar_pop",
+    "covar_samp",  "corr",    "percentile", "percentile_approx",
+    "abs",         "round",   NULL,
+};
+static const char *const on_a_moment[] = {
+    "year",     "quarter",  "month",      "day",      "dayofmonth",  "weekofyear",
+    "date_add", "date_sub", "add_months", "last_day", "date_format", NULL,
+};
+static const char *const on_two_moments[] = { "datediff", "months_between", NULL };
+static const char *const divisions[] = { "/", "//", "%", "pmod", NULL };
+static const char *const choices[] = { "if", "nvl", "nvl2", "coalesce", NULL };
 
 const char *hive_name(const char *name)
 {
@@ -27,22 +38,18 @@ const char *hive_name(const char *name)
     return name;
 }
 
+const char *hive_item_name(const Context *context, const AstExpr *ast)
+{
+    bool explodes = ast->kind == AST_CALL && is_unnest(ast->text);
+    return explodes ? "col" : arena_printf(context->binder->arena, "_c%u", context->block->items.count);
+}
+
 static bool is_one_of(const char *name, const char *const *names)
 {
     while (*names && !names_equal(*names, name))
         names++;
     return *names;
 }
-
-static const char *const comparisons[] = {
-    "=", "<>", "<", "<=", ">", ">=", "in", "is_distinct_from", "is_not_distinct_from", NULL,
-};
-static const char *const on_numbers[] = {
-    "+",           "-",       "*",        "/",         "%",          "sum",  "avg",        "stddev_pop",
-    "stddev_samp", "var_pop", "var_samp", "covar_pop", "covar_samp", "corr", "percentile", "quantile_cont",
-    NULL,
-};
-static const char *const divisions[] = { "/", "//", "%", "pmod", NULL };
 
 static bool has_type(ExprList args, TypeId id)
 {
@@ -74,6 +81,27 @@ bool hive_coerce(const Context *context, const char *name, ExprList args, Span s
     return true;
 }
 
+/* Text that is no date gives NULL. */
+static bool read_moments(const Context *context, const char *name, ExprList args, Span span)
+{
+    uint32_t moments = is_one_of(name, on_two_moments) ? 2 : is_one_of(name, on_a_moment);
+    for (uint32_t i = 0; args.count <= 2 && i < MIN(moments, args.count); i++) {
+        if (args.items[i]->type.id == TYPE_TEXT &&
+            !(args.items[i] = make_cast(context, args.items[i], TYPE(TYPE_TIMESTAMP), span)))
+            return false;
+    }
+    return true;
+}
+
+/* As a choice among numbers, '007' stays text and makes the others text. */
+void hive_keep_text(const Context *context, ExprList args)
+{
+    for (uint32_t i = 0; i < args.count; i++) {
+        if (args.items[i]->is_literal)
+            args.items[i] = expr_constant(context->binder->arena, args.items[i]->value, args.items[i]->span);
+    }
+}
+
 /* Replaces each of `args` that `call` converts from text by a conversion that cannot fail. */
 static bool relax_casts(const Context *context, const Expr *call, ExprList args, Span span)
 {
@@ -90,19 +118,10 @@ static bool relax_casts(const Context *context, const Expr *call, ExprList args,
     return changed;
 }
 
-const Expr *hive_call(const Context *context, const char *name, ExprList args, Span span)
+static const Expr *call_leniently(const Context *context, const char *name, ExprList args, Span span)
 {
-    Arena *arena = context->binder->arena;
-    Error *err = context->binder->err;
-    if (!hive_coerce(context, name, args, span))
-        return NULL;
-    if (args.count == 2 && is_one_of(name, divisions)) {
-        const Expr *divisor =
-            args.items[1]->is_volatile ? evaluate_once(context, args.items[1]) : args.items[1];
-        if (!(args.items[1] = expr_binary(arena, "nullif", divisor, expr_integer(arena, 0), span, err)))
-            return NULL;
-    }
-    const Expr *call = expr_call(arena, name, args.items, args.count, span, err);
+    Binder *binder = context->binder;
+    const Expr *call = expr_call(binder->arena, name, args.items, args.count, span, binder->err);
     if (call && !relax_casts(context, call, args, span))
         return call;
     if (!call) { /* Hive gives a text function any value as text. */
@@ -111,5 +130,48 @@ const Expr *hive_call(const Context *context, const char *name, ExprList args, S
             return NULL;
         args.items[0] = make_cast(context, args.items[0], TYPE(TYPE_TEXT), span);
     }
-    return args.items[0] ? expr_call(arena, name, args.items, args.count, span, err) : NULL;
+    return args.items[0] ? expr_call(binder->arena, name, args.items, args.count, span, binder->err) : NULL;
+}
+
+static const Expr *null_if_zero(const Context *context, const Expr *divisor, Span span)
+{
+    Binder *binder = context->binder;
+    return expr_binary(binder->arena, "nullif",
+                       divisor->is_volatile ? evaluate_once(context, divisor) : divisor,
+                       expr_integer(binder->arena, 0), span, binder->err);
+}
+
+static bool extracts_weekday(const char *name, ExprList args)
+{
+    const Expr *unit = args.count == 2 ? args.items[0] : NULL;
+    return unit && unit->is_literal && names_equal(name, "date_part") &&
+           text_length(&unit->value.text) == strlen("dayofweek") &&
+           strncasecmp(text_data(&unit->value.text), "dayofweek", strlen("dayofweek")) == 0;
+}
+
+const Expr *hive_call(const Context *context, const char *name, ExprList args, Span span)
+{
+    if (!hive_coerce(context, name, args, span) || !read_moments(context, name, args, span))
+        return NULL;
+    if (is_one_of(name, choices))
+        hive_keep_text(context, args);
+    if (args.count == 2 && is_one_of(name, divisions) &&
+        !(args.items[1] = null_if_zero(context, args.items[1], span)))
+        return NULL;
+    if (args.count && args.items[0]->type.id == TYPE_DOUBLE && names_equal(name, "round"))
+        name = "round_java";
+    const Expr *call = call_leniently(context, name, args, span);
+    if (!extracts_weekday(name, args))
+        return call;
+    return make_binary(context, "+", call, expr_integer(context->binder->arena, 1), span);
+}
+
+/* Groups come in key order, and in Hive's order NULL is first. */
+Relation *hive_order_groups(const Context *context, Relation *groups, ColumnIds keys)
+{
+    Relation *sort = new_relation(context, REL_SORT, groups, groups->span);
+    for (uint32_t i = 0; i < keys.count; i++)
+        PUSH(context, sort->order,
+             (Ordering){ column_at(context, keys.items[i], sort->span), { .nulls_first = true } });
+    return keys.count ? sort : groups;
 }

@@ -1,7 +1,7 @@
 /* planner/bind/insert.c: INSERT and COPY ... FROM.
  *
  * A table without a LOCATION keeps new rows in the runtime until the run ends. One with a LOCATION is a
- * folder that others read, so its rows can only be written there, whole, as a job folder. */
+ * folder that others read, so its rows are written there: see locations.c. */
 #include "planner/bind/binder.h"
 
 Table *find_writable_table(const Context *context, AstName name)
@@ -10,8 +10,8 @@ Table *find_writable_table(const Context *context, AstName name)
     if (!table)
         return no_such_table(context, name);
     if (table->view || !table->columns.count)
-        return bind_error(context, name.span, "rows cannot be added to \"%s\", which is a %s", name.text,
-                          table->view ? "view" : "file");
+        return bind_error(context, name.span, "\"%s\" is a %s, and this needs a table made by CREATE TABLE",
+                          name.text, table->view ? "view" : "file");
     return table;
 }
 
@@ -195,34 +195,14 @@ static bool keep_other_partitions(const Context *context, const AstStatement *st
                         (Rows[]){ old, *rows }, 2, rows);
 }
 
-static bool write_location(const Context *context, const AstStatement *statement, const Table *table,
-                           Rows *rows, Action *action)
-{
-    if (!statement->replace || !table->layout.hive || table->layout.skip || table->layout.skip_footer ||
-        table->layout.encoding) {
-        bind_error(context, statement->name.span, "%s a table that has a LOCATION is not supported",
-                   statement->replace ? "this kind of INSERT OVERWRITE of" : "INSERT INTO");
-        return bind_hint(context, "COPY (query) TO 'path' writes a file.");
-    }
-    BoundQuery *query = action->query = new_query(context);
-    const char **names = ARENA_NEW(context->binder->arena, const char *, table->partition_count + 1);
-    rows->columns.count -= table->partition_count;
-    for (uint32_t i = 0; i < table->partition_count; i++) {
-        const ScopeColumn *column = &rows->columns.items[rows->columns.count + i];
-        PUSH(context, query->part_keys, column_at(context, column->id, statement->name.span));
-        names[i] = column->name;
-        query->form = PARTS_FOLDERS;
-        query->folder_names = names;
-        query->partitioning = "PARTITIONED BY";
-    }
-    return write_hive_folder(context, table->location, &table->layout, rows, action);
-}
-
 bool bind_insert(const Context *context, const AstStatement *statement, Action *action)
 {
     Table *table = find_writable_table(context, statement->name);
     if (!table)
         return false;
+    if (table->location && !statement->query)
+        return bind_error(context, statement->name.span,
+                          "COPY into a table that has a LOCATION is not supported");
     const AstExpr **fixed =
         partition_values(context, statement->query ? statement : &(AstStatement){ 0 }, table);
     Rows rows;

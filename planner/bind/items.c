@@ -97,7 +97,8 @@ static const char *item_name(const Context *context, const AstExpr *ast)
 {
     uint32_t found[2];
     if (ast->kind != AST_COLUMN)
-        return span_text(context, ast->span);
+        return context->dialect == DIALECT_HIVE ? hive_item_name(context, ast)
+                                                : span_text(context, ast->span);
     return rows_find(context->scope, ast->table, ast->text, found)
                ? context->scope->columns.items[found[0]].name
                : ast->text;

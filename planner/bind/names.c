@@ -204,6 +204,8 @@ static const Expr *bind_special_name(const Context *context, const AstExpr *ast)
         return make_call(context, "now", (ExprList){ 0 }, ast->span);
     if (names_equal(ast->text, "grouping__id"))
         return bind_grouping(context, ast);
+    if (names_equal(ast->text, "input__file__name"))
+        return bind_column(context, &(AstExpr){ .kind = AST_COLUMN, .text = "filename", .span = ast->span });
     return no_such_column(context, ast);
 }
 

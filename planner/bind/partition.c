@@ -34,11 +34,21 @@ static bool set_numbered(const Context *context, const Expr *part, uint32_t coun
     return part;
 }
 
-bool partition_by_hash(const Context *context, ExprList keys, uint32_t count, Span span, BoundQuery *top)
+static bool partition_by_hash(const Context *context, const Expr *hash, uint32_t count, Span span,
+                              BoundQuery *top)
 {
-    const Expr *hash = make_call(context, "hadoop_hash", keys, span);
     return set_numbered(context, make_binary(context, "%", hash, number(context, count), span), count, span,
                         top);
+}
+
+/* Hive hashes text and several keys otherwise than Hadoop does. */
+bool distribute_by_hash(const Context *context, ExprList keys, uint32_t count, Span span, BoundQuery *top)
+{
+    const Expr *hash = context->dialect == DIALECT_HIVE
+                           ? make_binary(context, "&", make_call(context, "hive_hash", keys, span),
+                                         number(context, INT32_MAX), span)
+                           : make_call(context, "hadoop_hash", keys, span);
+    return partition_by_hash(context, hash, count, span, top);
 }
 
 static const char *value_text(const Context *context, const char *prefix, const Value *value)
@@ -153,7 +163,8 @@ static bool partition_into(const Context *context, const AstPartitioning *ast, E
         return bind_error(context, ast->count->span, "the number of parts must be from 1 to %d", MAX_PARTS);
     uint32_t count = (uint32_t)wanted;
     if (is_form(ast, "hash"))
-        return partition_by_hash(context, keys, count, ast->span, top);
+        return partition_by_hash(context, make_call(context, "hadoop_hash", keys, ast->span), count,
+                                 ast->span, top);
     const Expr *key = keys.items[0], *definition = context->binder->facts.items[key->column].definition;
     Type type = key->type;
     if (keys.count == 1 &&

@@ -192,7 +192,8 @@ static bool add_tail(const Context *context, const AstTail *tail, Terms *terms, 
         (tail->limit && !constant_count(&constants, tail->limit, "LIMIT", &limit)))
         return false;
     uint32_t reducers = top && tail->distribute.count ? context->binder->catalog->settings->reducers : 0;
-    if (tail->order.count || reducers == 1)
+    bool as_hive_result = top && context->dialect == DIALECT_HIVE;
+    if (tail->order.count || reducers == 1 || (as_hive_result && !reducers && tail->sort.count))
         terms->distribute.count = 0; /* One reducer sorts it all. */
     if (tail->partitioning || (terms->distribute.count && reducers > 1)) {
         append_order(context, columns, terms, &top->order);
@@ -202,9 +203,12 @@ static bool add_tail(const Context *context, const AstTail *tail, Terms *terms, 
             return bind_partitioning(context, tail->partitioning, terms->parts,
                                      item_columns(context, columns, terms->parts), top);
         top->partitioning = "DISTRIBUTE BY";
-        return partition_by_hash(context, item_columns(context, columns, terms->distribute), reducers,
-                                 tail->distribute.items[0]->span, top);
+        return distribute_by_hash(context, item_columns(context, columns, terms->distribute), reducers,
+                                  tail->distribute.items[0]->span, top);
     }
+    if (as_hive_result && !terms->order.count && !context->block->window.windows.count)
+        *relation = hive_order_groups(context, *relation,
+                                      context->block->ast->distinct ? columns : context->block->key_columns);
     *relation = add_sort(context, *relation, columns, terms);
     if (offset || limit != NO_LIMIT) {
         *relation =

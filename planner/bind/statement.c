@@ -28,43 +28,6 @@ static bool bind_result(const Context *context, const AstStatement *statement, A
     return bind_query(context, statement->query, action->query, rows);
 }
 
-/* Hive writes a list as its elements between the item delimiter, and NULL as the table's text for it. */
-static const Expr *spell_for_hive(const Context *context, const Expr *value, const SourceRequest *layout)
-{
-    Span span = value->span;
-    if (value->type.id == TYPE_LIST) {
-        if (value->type.depth > 1)
-            return bind_error(context, span, "writing a list of lists as a Hive file is not supported");
-        value = make_binary(context, "array_to_string",
-                            make_cast(context, value, type_list_of(TYPE(TYPE_TEXT)), span),
-                            text_constant(context, layout->item_delimiter), span);
-    }
-    if (!layout->null_texts.count)
-        return value;
-    return make_pair(context, EXPR_COALESCE, make_cast(context, value, TYPE(TYPE_TEXT), span),
-                     text_constant(context, layout->null_texts.items[0]), span);
-}
-
-bool write_hive_folder(const Context *context, const char *path, const SourceRequest *layout, Rows *rows,
-                       Action *action)
-{
-    ExprList exprs = rows_exprs(context, rows);
-    for (uint32_t i = 0; i < exprs.count; i++) {
-        if (!(exprs.items[i] = spell_for_hive(context, exprs.items[i], layout)))
-            return false;
-    }
-    rows_replace(context, rows, exprs);
-    finish_query(context, rows, action->query);
-    bool has_slash = *path && path[strlen(path) - 1] == '/';
-    action->kind = ACTION_COPY;
-    action->destination =
-        (Destination){ .path = has_slash ? path : arena_printf(context->binder->arena, "%s/", path),
-                       .format = FORMAT_HIVE,
-                       .header = CHOICE_NO,
-                       .delimiter = layout->delimiter };
-    return true;
-}
-
 static const char *bind_output_path(const Context *context, const AstExpr *ast)
 {
     const char *path = constant_text(context, ast, "the path");
@@ -77,10 +40,14 @@ static bool insert_directory(const Context *context, const AstStatement *stateme
     SourceRequest layout = { 0 };
     Rows rows;
     storage.is_hive = true;
-    const char *path = bind_output_path(context, statement->value);
-    return path && bind_layout(context, &storage, &layout) &&
-           bind_result(context, statement, action, &rows) &&
-           write_hive_folder(context, path, &layout, &rows, action);
+    if (storage.is_csv)
+        return bind_error(context, statement->value->span, "writing with OpenCSVSerde is not supported");
+    const char *path = bind_location(context, statement->value, "the path");
+    if (!path || !bind_layout(context, &storage, &layout) || !bind_result(context, statement, action, &rows))
+        return false;
+    if (strchr(path, '\0')[-1] != '/')
+        path = arena_printf(context->binder->arena, "%s/", path);
+    return write_hive_text(context, path, &layout, &rows, action);
 }
 
 static bool set_copy_option(const Context *context, const AstItem *option, Destination *destination)

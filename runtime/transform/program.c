@@ -1,3 +1,4 @@
+/* runtime/transform/program.c: spawns the command, and moves bytes through its pipes with poll(). */
 #include "runtime/transform/program.h"
 
 #include <errno.h>

@@ -5,13 +5,14 @@
 #include "runtime/transform.h"
 
 #include "base/convert.h"
+#include "formats/output/escape.h"
 #include "formats/scan/bytes.h"
 #include "runtime/transform/program.h"
 
 typedef struct Transform {
     Stage stage;
     const Operator *op;
-    bool drops_extra_fields;
+    bool drops_extra_fields, lists_as_json;
     Program program;
     bool has_ended; /* The command has finished before the task's rows did. */
     Buffer input;
@@ -46,12 +47,30 @@ static size_t count_separators(const Buffer *lines)
     return count;
 }
 
+static Vector texts_of(Transform *transform, const Vector *column, uint32_t count)
+{
+    Arena *arena = &transform->scratch;
+    if (column->type.id != TYPE_LIST || !transform->lists_as_json)
+        return format_vector(arena, column, count);
+    Vector texts = vector_new(arena, TYPE(TYPE_TEXT), count);
+    texts.nulls = column->nulls;
+    Buffer json = { 0 };
+    for (uint32_t row = 0; row < count; row++) {
+        Value list = vector_get(column, row);
+        json.size = 0;
+        append_json_value(&json, &list);
+        ((Text *)texts.values)[row] = text_copy(arena, json.data, json.size);
+    }
+    buffer_free(&json);
+    return texts;
+}
+
 static bool write_lines(Transform *transform, const Batch *batch, Error *err)
 {
     Buffer *lines = &transform->input;
     Vector *texts = ARENA_RAW(&transform->scratch, Vector, batch->width);
     for (uint32_t column = 0; column < batch->width; column++)
-        texts[column] = format_vector(&transform->scratch, &batch->columns[column], batch->count);
+        texts[column] = texts_of(transform, &batch->columns[column], batch->count);
     lines->size = 0;
     for (uint32_t row = 0; row < batch->count; row++) {
         for (const Vector *column = texts; column < texts + batch->width; column++) {
@@ -190,8 +209,9 @@ Stage *transform_stage_new(const Operator *op, TaskContext *task, Stage *next)
     transform->stage =
         (Stage){ .push = transform_push, .flush = transform_flush, .free = transform_free, .next = next };
     transform->op = op;
-    transform->drops_extra_fields =
-        task->settings->dialect == DIALECT_HIVE && hive_drops_extra_fields(&op->output);
+    bool as_in_hive = task->settings->dialect == DIALECT_HIVE;
+    transform->lists_as_json = as_in_hive;
+    transform->drops_extra_fields = as_in_hive && hive_drops_extra_fields(&op->output);
     transform->program = (Program){ .command = op->command, .span = op->span };
     return &transform->stage;
 }

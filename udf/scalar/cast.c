@@ -309,6 +309,9 @@ static bool read_date(Bytes text, int64_t *value)
 static ALWAYS_INLINE bool read_value(ScalarCall *call, TypeId type, uint32_t row, Bytes text)
 {
     void *results = call->result.values;
+    if ((type == TYPE_DATE || type == TYPE_TIMESTAMP) && mode_of(call) == CAST_HIVE && text.size > 4 &&
+        text.data[4] != '-')
+        return false;
     switch (type) {
     case TYPE_BOOL:
         return parse_bool(text.data, text.size, (uint8_t *)results + row);

@@ -20,6 +20,7 @@ extern const ScalarFamily date_text_functions;
 extern const ScalarFamily digest_functions;
 extern const ScalarFamily encoding_functions;
 extern const ScalarFamily format_functions;
+extern const ScalarFamily hive_functions;
 extern const ScalarFamily integer_functions;
 extern const ScalarFamily interval_functions;
 extern const ScalarFamily list_functions;
