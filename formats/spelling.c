@@ -96,7 +96,8 @@ static bool read_scalar(const Reading *reading, Word field, Value *value)
     case TYPE_BOOL:
         return (word_is_boolean(word) || (reading->spelling->declared && !reading->request->hive)) &&
                parse_bool(word.text, word.length, &value->boolean);
-    case TYPE_BIGINT:
+    case TYPE_BIGINT: /* Hive allows no blanks around an integer. */
+        return (!reading->request->hive || word.length == field.length) && read_number(reading, word, value);
     case TYPE_DECIMAL:
     case TYPE_DOUBLE:
         return read_number(reading, word, value);

@@ -1,19 +1,22 @@
 -- Hive's meaning for the names that mean something else here. This file is in the default dialect, and a name in
--- a body is always the built-in function. What SQL cannot spell is in planner/bind/hive.c.
+-- a body is always the built-in function. A typed parameter converts as the caller's CAST does, so text that does not
+-- fit is NULL. What SQL cannot spell is in planner/bind/hive.c.
 
--- Patterns are regular expressions. Java's empty one also matches at the end, and group 1 is what is extracted.
-CREATE FUNCTION split(s, pattern) AS
-    CASE WHEN pattern = '' AND s::text <> '' THEN list_append(regexp_split_to_array(s::text, ''), '')
-         ELSE regexp_split_to_array(s::text, pattern) END;
-CREATE FUNCTION regexp_extract(s, pattern) AS regexp_extract(s::text, pattern, 1);
+-- Patterns are Java's regular expressions. The empty one also matches at the end, and group 1 is what is extracted.
+CREATE FUNCTION split(s text, pattern) AS
+    CASE WHEN pattern = '' AND s <> '' THEN list_append(regexp_split_to_array(s, ''), '')
+         ELSE regexp_split_to_array(s, regexp_from_java(pattern)) END;
+CREATE FUNCTION regexp_extract(s text, pattern) AS regexp_extract(s, regexp_from_java(pattern), 1),
+    (s text, pattern, n) AS regexp_extract(s, regexp_from_java(pattern), n);
+CREATE FUNCTION regexp_replace(s text, pattern, new) AS regexp_replace_java(s, regexp_from_java(pattern), new);
 
 -- Position 0 is position 1, and a start before the beginning or a negative length gives nothing.
-CREATE FUNCTION substr(s, start) AS
-        CASE WHEN start < 0 AND -start > length(s::text) THEN ''
-             ELSE substr(s::text, CASE WHEN start = 0 THEN 1 ELSE start END) END,
-    (s, start, n) AS
-        CASE WHEN start < 0 AND -start > length(s::text) THEN ''
-             ELSE substr(s::text, CASE WHEN start = 0 THEN 1 ELSE start END, CASE WHEN n < 0 THEN 0 ELSE n END) END;
+CREATE FUNCTION substr(s text, start) AS
+        CASE WHEN start < 0 AND -start > length(s) THEN ''
+             ELSE substr(s, CASE WHEN start = 0 THEN 1 ELSE start END) END,
+    (s text, start, n) AS
+        CASE WHEN start < 0 AND -start > length(s) THEN ''
+             ELSE substr(s, CASE WHEN start = 0 THEN 1 ELSE start END, CASE WHEN n < 0 THEN 0 ELSE n END) END;
 
 -- Outside its domain a function is NULL.
 CREATE FUNCTION ln(x double) AS CASE WHEN x > 0 THEN ln(x) END;
@@ -32,7 +35,7 @@ CREATE FUNCTION ceil(x) AS try_cast(try(ceil(x)) AS bigint);
 -- The seed is not kept to, since rows are not computed in one order.
 CREATE FUNCTION rand(seed) AS random();
 
--- A typed parameter converts as the caller's CAST does, which in Hive gives NULL for text that does not fit.
+-- Conversions.
 CREATE FUNCTION to_date(d date) AS d;
 CREATE FUNCTION date(d date) AS d;
 CREATE FUNCTION timestamp(t timestamp) AS t;

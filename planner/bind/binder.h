@@ -221,6 +221,7 @@ void frame_offer_names(const Frame *frame, NearestName *nearest);
 const char *hive_name(const char *name);
 MUST_CHECK bool hive_coerce(const Context *context, const char *name, ExprList args, Span span);
 const char *hive_item_name(const Context *context, const AstExpr *ast); /* Of the block's next item. */
+const Expr *hive_before_cast(const Context *context, const Expr *expr, Type type, Span span);
 void hive_keep_text(const Context *context, ExprList args);
 Relation *hive_order_groups(const Context *context, Relation *groups, ColumnIds keys);
 const Expr *hive_call(const Context *context, const char *name, ExprList args, Span span);

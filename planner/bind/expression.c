@@ -58,8 +58,9 @@ static const Expr *cast_in_mode(const Context *context, const Expr *expr, Type t
 
 const Expr *make_cast(const Context *context, const Expr *expr, Type type, Span span)
 {
-    return cast_in_mode(context, expr, type, context->dialect == DIALECT_HIVE ? CAST_HIVE : CAST_STRICT,
-                        span);
+    if (context->dialect == DIALECT_HIVE)
+        return cast_in_mode(context, hive_before_cast(context, expr, type, span), type, CAST_HIVE, span);
+    return cast_in_mode(context, expr, type, CAST_STRICT, span);
 }
 
 bool bind_exprs(const Context *context, const AstExprs *asts, ExprList *exprs)

@@ -4,11 +4,9 @@
 #include "planner/bind/binder.h"
 
 static const NamedText other_names[] = {
-    { "concat", "concat_strict" }, { "greatest", "greatest_strict" },
-    { "least", "least_strict" },   { "regexp_replace", "regexp_replace_java" },
-    { "hash", "hive_hash" },       { "stddev", "stddev_pop" },
-    { "std", "stddev_pop" },       { "variance", "var_pop" },
-    { "substring", "substr" },     { "ceiling", "ceil" },
+    { "concat", "concat_strict" }, { "greatest", "greatest_strict" }, { "least", "least_strict" },
+    { "hash", "hive_hash" },       { "stddev", "stddev_pop" },        { "std", "stddev_pop" },
+    { "variance", "var_pop" },     { "substring", "substr" },         { "ceiling", "ceil" },
 };
 
 static const char *const comparisons[] = {
@@ -85,7 +83,10 @@ bool hive_coerce(const Context *context, const char *name, ExprList args, Span s
 static bool read_moments(const Context *context, const char *name, ExprList args, Span span)
 {
     uint32_t moments = is_one_of(name, on_two_moments) ? 2 : is_one_of(name, on_a_moment);
-    for (uint32_t i = 0; args.count <= 2 && i < MIN(moments, args.count); i++) {
+    moments = args.count <= 2 ? MIN(moments, args.count) : 0;
+    if (names_equal(name, "in") && (has_type(args, TYPE_DATE) || has_type(args, TYPE_TIMESTAMP)))
+        moments = args.count;
+    for (uint32_t i = 0; i < moments; i++) {
         if (args.items[i]->type.id == TYPE_TEXT &&
             !(args.items[i] = make_cast(context, args.items[i], TYPE(TYPE_TIMESTAMP), span)))
             return false;
@@ -158,12 +159,23 @@ const Expr *hive_call(const Context *context, const char *name, ExprList args, S
     if (args.count == 2 && is_one_of(name, divisions) &&
         !(args.items[1] = null_if_zero(context, args.items[1], span)))
         return NULL;
+    if (args.count == 2 && names_equal(name, "regexp_matches") && /* RLIKE */
+        !(args.items[1] = make_unary(context, "regexp_from_java", args.items[1], span)))
+        return NULL;
     if (args.count && args.items[0]->type.id == TYPE_DOUBLE && names_equal(name, "round"))
         name = "round_java";
     const Expr *call = call_leniently(context, name, args, span);
     if (!extracts_weekday(name, args))
         return call;
     return make_binary(context, "+", call, expr_integer(context->binder->arena, 1), span);
+}
+
+/* Like round(), a cast to DECIMAL goes by the digits that a DOUBLE prints as. */
+const Expr *hive_before_cast(const Context *context, const Expr *expr, Type type, Span span)
+{
+    if (!expr || expr->type.id != TYPE_DOUBLE || type.id != TYPE_DECIMAL)
+        return expr;
+    return make_binary(context, "round_java", expr, expr_integer(context->binder->arena, type.scale), span);
 }
 
 /* Groups come in key order, and in Hive's order NULL is first. */

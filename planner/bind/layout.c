@@ -13,6 +13,14 @@ static const char *bind_delimiter(const Context *context, const AstExpr *ast)
     return !text || *text ? text : bind_error(context, ast->span, "a delimiter cannot be empty");
 }
 
+/* A line break between fields makes the whole line the first one, as does a byte that no UTF-8 text holds. */
+static bool set_field_delimiter(const Context *context, const AstExpr *ast, SourceRequest *layout)
+{
+    const char *delimiter = bind_delimiter(context, ast);
+    layout->delimiter = delimiter && strcmp(delimiter, "\n") == 0 ? "\xFF" : delimiter;
+    return delimiter;
+}
+
 static bool check_line_end(const Context *context, const AstExpr *ast)
 {
     const char *line_end = bind_delimiter(context, ast);
@@ -44,7 +52,7 @@ static bool set_property(const Context *context, const AstItem *property, Source
     if (names_equal(name, "serialization.null.format"))
         return set_null_text(context, value, layout);
     if (names_equal(name, layout->quote ? "separatorChar" : "field.delim"))
-        return (layout->delimiter = bind_delimiter(context, value));
+        return set_field_delimiter(context, value, layout);
     if (names_equal(name, "collection.delim") ||
         names_equal(name, "colelction.delim")) /* As Hive 2 spells it. */
         return (layout->item_delimiter = bind_delimiter(context, value));
@@ -75,8 +83,7 @@ bool bind_layout(const Context *context, const AstStorage *storage, SourceReques
         layout->item_delimiter = "\002";
         layout->header = CHOICE_NO;
     }
-    return (!storage->field_delimiter ||
-            (layout->delimiter = bind_delimiter(context, storage->field_delimiter))) &&
+    return (!storage->field_delimiter || set_field_delimiter(context, storage->field_delimiter, layout)) &&
            (!storage->item_delimiter ||
             (layout->item_delimiter = bind_delimiter(context, storage->item_delimiter))) &&
            (!storage->line_delimiter || check_line_end(context, storage->line_delimiter)) &&

@@ -1,4 +1,5 @@
-/* udf/scalar/hive.c: the kernels behind Hive's hash() and its round() of a DOUBLE. */
+/* udf/scalar/hive.c: the kernels behind Hive's hash(), its round() of a DOUBLE and its regular expressions.
+ */
 #include <math.h>
 
 #include "udf/scalar/characters.h"
@@ -74,6 +75,79 @@ static bool run_round(ScalarCall *call)
     return true;
 }
 
+/* Java's \p{Name} classes, which hold only ASCII, as PCRE2 spells them within brackets. */
+static const char *const java_classes[][2] = {
+    { "Alnum", "alnum" },   { "Alpha", "alpha" }, { "ASCII", "ascii" }, { "Blank", "blank" },
+    { "Cntrl", "cntrl" },   { "Digit", "digit" }, { "Graph", "graph" }, { "Lower", "lower" },
+    { "Print", "print" },   { "Punct", "punct" }, { "Space", "space" }, { "Upper", "upper" },
+    { "XDigit", "xdigit" },
+};
+
+static bool take(Bytes *text, const char *start)
+{
+    size_t length = strlen(start);
+    if (text->size < length || memcmp(text->data, start, length) != 0)
+        return false;
+    *text = (Bytes){ text->data + length, text->size - length };
+    return true;
+}
+
+static bool translate_class(Bytes *java, bool in_brackets, Buffer *out)
+{
+    for (size_t i = 0; i < COUNT_OF(java_classes); i++) {
+        Bytes rest = *java;
+        bool negated = take(&rest, "\\P{");
+        if ((negated || take(&rest, "\\p{")) && take(&rest, java_classes[i][0]) && take(&rest, "}")) {
+            buffer_printf(out, in_brackets ? "[:%s%s:]" : "[[:%s%s:]]", negated ? "^" : "",
+                          java_classes[i][1]);
+            *java = rest;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void copy_bytes(Bytes *text, size_t count, Buffer *out)
+{
+    buffer_append(out, text->data, count);
+    *text = (Bytes){ text->data + count, text->size - count };
+}
+
+/* `java` starts with a backslash, and something follows it. */
+static void translate_escape(Bytes *java, bool in_brackets, Buffer *out)
+{
+    bool is_class = strchr("dDsSwWpP", java->data[1]);
+    const char *quote_end = memmem(java->data, java->size, "\\E", 2);
+    if (java->data[1] == 'Q') {
+        copy_bytes(java, quote_end ? (size_t)(quote_end - java->data) : java->size, out);
+    } else if (java->size >= strlen("\\u0000") && take(java, "\\u")) {
+        buffer_append_string(out, "\\x{");
+        copy_bytes(java, 4, out);
+        buffer_append_char(out, '}');
+    } else if (!translate_class(java, in_brackets, out)) {
+        copy_bytes(java, 2, out);
+    }
+    if (in_brackets && is_class && take(java, "-")) /* Java takes it as a character, as in [\w-.]. */
+        buffer_append_string(out, "\\-");
+}
+
+static bool write_java_pattern(ScalarCall *call, uint32_t row, Buffer *out)
+{
+    Bytes java = bytes_of(&call_texts(call, 0)[row]);
+    for (bool in_brackets = false; java.size;) {
+        if (java.size > 1 && *java.data == '\\') {
+            translate_escape(&java, in_brackets, out);
+        } else if (in_brackets && (*java.data == '[' || take(&java, "&&"))) {
+            return call_fail(call, "[ and && within brackets are not supported, in the pattern %s",
+                             call_quoted(call, 0, row));
+        } else {
+            in_brackets = *java.data == '[' || (in_brackets && *java.data != ']');
+            copy_bytes(&java, 1, out);
+        }
+    }
+    return true;
+}
+
 /* clang-format off */
 static const ScalarFunction rows[] = {
     { .name = "hive_hash", .args = { TYPE_ANY }, .result = TYPE_BIGINT, .flags = FN_VARIADIC | FN_SEES_NULLS,
@@ -84,7 +158,11 @@ static const ScalarFunction rows[] = {
       .run = run_round,
       .help = { "x, places", "Rounds the digits that a DOUBLE prints as, as Hive does.",
                 "round_java(201 / 200, 2)", "1.01" } },
+    { .name = "regexp_from_java", .args = { TYPE_TEXT }, .result = TYPE_TEXT, .flags = FN_CAN_FAIL,
+      .run = run_writer, .write = write_java_pattern,
+      .help = { "pattern", "A Java regular expression, spelled for PCRE2.", "regexp_from_java('\\p{Punct}')",
+                "[[:punct:]]" } },
 };
 /* clang-format on */
 
-const ScalarFamily hive_functions = { "numbers", rows, COUNT_OF(rows) };
+const ScalarFamily hive_functions = { "Hive", rows, COUNT_OF(rows) };
