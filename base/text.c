@@ -30,26 +30,15 @@ int text_compare_long(const Text *a, const Text *b)
     return order ? (order > 0) - (order < 0) : (a_length > b_length) - (a_length < b_length);
 }
 
-/* Folds them too, unless `words` is NULL. */
-SIMD_KERNEL(uint8_t, combine_tags, (const Text *restrict texts, size_t count, char *restrict words),
-            (texts, count, words))
+SIMD_KERNEL(uint8_t, combine_tags, (const Text *texts, size_t count), (texts, count))
 {
     uint64_t bits = 0;
-    for (size_t i = 0; !words && i < count; i++)
+    for (size_t i = 0; i < count; i++)
         bits |= texts[i].words[1];
-    for (size_t i = 0; words && i < count; i++) {
-        bits |= texts[i].words[1];
-        store_word(words + i * sizeof bits, texts[i].words[0] | texts[i].words[1]);
-    }
     return (uint8_t)(bits >> 56);
 }
 
 uint8_t texts_combined_tag(const Text *texts, size_t count)
 {
-    return combine_tags(texts, count, NULL);
-}
-
-uint8_t texts_fold(const Text *texts, size_t count, void *words)
-{
-    return combine_tags(texts, count, words);
+    return combine_tags(texts, count);
 }

@@ -83,19 +83,8 @@ static inline bool text_equal(const Text *a, const Text *b)
     return a->words[0] == b->words[0] || (text_is_long(a) && !memcmp(a->pointer, b->pointer, a->long_length));
 }
 
-/* A string of up to this many bytes folds into one word: the OR of its two. */
-#define TEXT_FOLDED_MAX 7
-
-static inline Text text_unfolded(uint64_t word)
-{
-    const uint64_t tag = UINT64_C(0xFF) << 56;
-    return (Text){ .words = { word & ~tag, word & tag } };
-}
-
-/* The OR of the tags: TEXT_LONG_TAG if any string is long, and at most TEXT_FOLDED_MAX if all fold. */
+/* The OR of the tags: TEXT_LONG_TAG if any string is long. */
 uint8_t texts_combined_tag(const Text *texts, size_t count);
-/* Also returns that. `words` need not be aligned, and is of use only if all fold. */
-uint8_t texts_fold(const Text *texts, size_t count, void *words);
 
 int text_compare_long(const Text *a, const Text *b);
 

@@ -3,6 +3,8 @@
 #include "base/simd.h"
 
 #define FLAGS_PER_WORD 64
+#define TEXT_FOLDED_MAX 7 /* So many bytes and their tag share one word: the OR of the two. */
+#define TAG_BYTE (UINT64_C(0xFF) << 56)
 
 static bool is_text(Type type)
 {
@@ -42,7 +44,7 @@ KeyLayout key_layout_widen(Arena *arena, const KeyLayout *layout, const Vector *
     return (KeyLayout){ layout->key_count, layout->types, words, value_words, value_words + flag_words };
 }
 
-/* Returns the OR of the second words. */
+/* These two return the OR of the second words. */
 SIMD_KERNEL(uint64_t, split_pairs,
             (const uint64_t *restrict pairs, size_t count, uint64_t *restrict first,
              uint64_t *restrict second),
@@ -57,6 +59,17 @@ SIMD_KERNEL(uint64_t, split_pairs,
     return any;
 }
 
+SIMD_KERNEL(uint64_t, fold_pairs, (const uint64_t *restrict pairs, size_t count, uint64_t *restrict folded),
+            (pairs, count, folded))
+{
+    uint64_t any = 0;
+    for (size_t i = 0; i < count; i++) {
+        folded[i] = pairs[2 * i] | pairs[2 * i + 1];
+        any |= pairs[2 * i + 1];
+    }
+    return any;
+}
+
 /* Fills a plane, or two that lie one after the other. Returns the combined tag of text, else 0. */
 static uint8_t pack_values(const Vector *vector, uint32_t words, size_t count, uint64_t *restrict plane)
 {
@@ -66,7 +79,7 @@ static uint8_t pack_values(const Vector *vector, uint32_t words, size_t count, u
         return is_text(vector->type) ? tag : 0;
     }
     if (is_text(vector->type))
-        return texts_fold(values, count, plane);
+        return (uint8_t)(fold_pairs(values, count, plane) >> 56);
     if (type_storage(vector->type) == STORAGE_INT64)
         memcpy(plane, values, count * sizeof *plane);
     else if (type_storage(vector->type) == STORAGE_DOUBLE)
@@ -128,7 +141,8 @@ static void unpack_values(const uint64_t *words, size_t stride, uint32_t word_co
             memcpy((Text *)vector->values + i, words + i * stride, sizeof(Text));
     else if (is_text(vector->type))
         for (size_t i = 0; i < count; i++)
-            ((Text *)vector->values)[i] = text_unfolded(words[i * stride]);
+            ((Text *)vector->values)[i] =
+                (Text){ .words = { words[i * stride] & ~TAG_BYTE, words[i * stride] & TAG_BYTE } };
     else if (type_storage(vector->type) == STORAGE_BYTE)
         for (size_t i = 0; i < count; i++)
             ((uint8_t *)vector->values)[i] = (uint8_t)words[i * stride];

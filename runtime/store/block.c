@@ -86,12 +86,61 @@ SIMD_KERNEL(void, decode_integers,
             values[i] = base + ((const Loose64 *)cells)[i];
 }
 
-SIMD_KERNEL(void, unfold_short_texts, (const Loose64 *restrict cells, size_t count, Text *restrict texts),
-            (cells, count, texts))
+/* False if some value does not fit. */
+SIMD_KERNEL(bool, narrow_wides, (const int64_t *restrict halves, size_t count, int64_t *restrict values),
+            (halves, count, values))
+{
+    int64_t misfit = 0;
+    for (size_t i = 0; i < count; i++) {
+        values[i] = halves[2 * i];
+        misfit |= halves[2 * i + 1] ^ (halves[2 * i] >> 63);
+    }
+    return !misfit;
+}
+
+SIMD_KERNEL(void, widen, (const int64_t *restrict values, size_t count, int64_t *restrict halves),
+            (values, count, halves))
 {
     for (size_t i = 0; i < count; i++) {
-        texts[i].words[0] = text_unfolded(cells[i]).words[0];
-        texts[i].words[1] = text_unfolded(cells[i]).words[1];
+        halves[2 * i] = values[i];
+        halves[2 * i + 1] = values[i] >> 63;
+    }
+}
+
+typedef struct TextFacts {
+    uint8_t greatest_tag;
+    bool all_equal;
+} TextFacts;
+
+SIMD_KERNEL(TextFacts, survey_texts, (const Text *texts, size_t count), (texts, count))
+{
+    uint64_t greatest = 0, varying = 0;
+    for (size_t i = 0; i < count; i++) {
+        greatest = MAX(greatest, texts[i].words[1]);
+        varying |= (texts[i].words[0] ^ texts->words[0]) | (texts[i].words[1] ^ texts->words[1]);
+    }
+    return (TextFacts){ (uint8_t)(greatest >> 56), !varying };
+}
+
+/* Each cell is written whole, over the start of the next. */
+static void encode_short_texts(const Text *restrict texts, size_t count, size_t width, char *restrict cell)
+{
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++, cell += width) {
+        memcpy(cell, &texts[i], sizeof(Text));
+        cell[width - 1] = (char)texts[i].tag;
+    }
+}
+
+static void decode_short_texts(const char *restrict cell, size_t stride, size_t width, size_t count,
+                               Text *restrict texts)
+{
+    typedef uint64_t Words __attribute__((vector_size(sizeof(Text)), aligned(1)));
+    Words keep = *(const Words *)text_keep_masks[width - 1];
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++, cell += stride) {
+        *(Words *)&texts[i] = *(const Words *)cell & keep;
+        texts[i].tag = (uint8_t)cell[width - 1];
     }
 }
 
@@ -124,29 +173,36 @@ SIMD_KERNEL(void, point_into_heap, (Text * texts, size_t count, uintptr_t heap),
         texts[i].words[0] += heap & (uint64_t)((int64_t)texts[i].words[1] >> 63);
 }
 
+static char *encode_texts(const Text *texts, uint32_t count, char *out, uint8_t *header)
+{
+    TextFacts facts = survey_texts(texts, count);
+    if (facts.greatest_tag == TEXT_LONG_TAG) {
+        *header |= HAS_LONG_TEXT | sizeof(Text);
+        return encode_long_texts(texts, count, out);
+    }
+    if (facts.all_equal)
+        return mempcpy(out, texts, sizeof(Text));
+    size_t width = facts.greatest_tag + 1U;
+    *header |= (uint8_t)width;
+    encode_short_texts(texts, count, width, out);
+    return out + count * width;
+}
+
 /* Writes the cells, adds their width and flags to *header, and returns their end. */
 static char *encode_cells(const Vector *vector, uint32_t count, char *out, uint8_t *header)
 {
-    size_t width = type_width(vector->type);
     Storage storage = type_storage(vector->type);
-    uint8_t tags = storage == STORAGE_TEXT ? texts_fold(vector->values, count, out) : 0;
-    if (tags == TEXT_LONG_TAG) {
-        *header |= HAS_LONG_TEXT | sizeof(Text);
-        return encode_long_texts(vector->values, count, out);
+    if (storage == STORAGE_TEXT)
+        return encode_texts(vector->values, count, out, header);
+    int64_t narrowed[BATCH_ROWS];
+    if (storage == STORAGE_INT64 ||
+        (storage == STORAGE_INT128 && narrow_wides(vector->values, count, narrowed))) {
+        size_t width = encode_integers(storage == STORAGE_INT64 ? vector->values : narrowed, count, out);
+        *header |= HAS_BASE | (uint8_t)width;
+        return out + sizeof(uint64_t) + count * width;
     }
-    if (storage == STORAGE_INT64) {
-        *header |= HAS_BASE;
-        width = encode_integers(vector->values, count, out);
-        out += sizeof(uint64_t);
-    } else if (storage == STORAGE_TEXT && tags == 0) {
-        width = 0;
-    } else if (storage == STORAGE_TEXT && tags <= TEXT_FOLDED_MAX) {
-        width = sizeof(uint64_t);
-    } else {
-        memcpy(out, vector->values, count * width);
-    }
-    *header |= (uint8_t)width;
-    return out + count * width;
+    *header |= (uint8_t)type_width(vector->type);
+    return mempcpy(out, vector->values, count * type_width(vector->type));
 }
 
 size_t block_encode(const Batch *batch, char *out)
@@ -180,6 +236,8 @@ static ALWAYS_INLINE EncodedColumn column_at(const char *bytes, size_t rows)
     }
     column.heap = column.cells + rows * (column.header & WIDTH_BITS);
     column.end = column.heap + (column.header & HAS_LONG_TEXT ? column.base : 0);
+    if (!(column.header & (HAS_BASE | WIDTH_BITS)))
+        column.end += sizeof(Text);
     return column;
 }
 
@@ -187,14 +245,17 @@ static void decode_cells(const EncodedColumn *column, BlockRows block, Type type
 {
     size_t width = column->header & WIDTH_BITS;
     const char *cells = column->cells + block.first * width;
-    if (column->header & HAS_BASE)
-        decode_integers(cells, (unsigned)width, column->base, block.count, values);
-    else if (width == type_width(type))
+    if (column->header & HAS_BASE) {
+        int64_t narrowed[BATCH_ROWS];
+        bool is_wide = type_storage(type) == STORAGE_INT128;
+        decode_integers(cells, (unsigned)width, column->base, block.count, is_wide ? narrowed : values);
+        if (is_wide)
+            widen(narrowed, block.count, values);
+    } else if (width == type_width(type)) {
         memcpy(values, cells, block.count * width);
-    else if (width == 0)
-        memset(values, 0, block.count * sizeof(Text));
-    else
-        unfold_short_texts((const Loose64 *)cells, block.count, values);
+    } else {
+        decode_short_texts(cells, width, width ? width : sizeof(Text), block.count, values);
+    }
     if (column->header & HAS_LONG_TEXT)
         point_into_heap(values, block.count, (uintptr_t)column->heap);
 }

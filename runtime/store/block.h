@@ -4,10 +4,10 @@
  *
  *     one byte: the width of a cell, and flags | a NULL flag for each row, if any is NULL | cells
  *
- * 64-bit integers start with their minimum, and their cells are distances from it in 0, 1, 2, 4 or 8 bytes.
- * Text cells are 0, 8 or 16 bytes, by the longest string. If one is not inline, the size of such strings
- * comes before the cells and their bytes after, and its cell holds an offset. Anything else is stored as it
- * lies in a vector. */
+ * Integers that fit 64 bits start with their minimum, and their cells are distances from it in 0, 1, 2, 4 or
+ * 8 bytes. A text cell is as many bytes as the longest string, and a length; if all are equal, one Text
+ * stands for them. If a string is not inline, the size of such strings comes before the cells and their bytes
+ * after, and its cell holds an offset. Anything else is stored as it lies in a vector. */
 #pragma once
 
 #include "base/vector.h"
