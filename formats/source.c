@@ -244,6 +244,9 @@ static bool detect(Source *source, Head *head, Arena *scratch, Error *err)
         adopt_lead(source, head, &table);
         note_table(&state->clues, &table, scratch);
     }
+    if (!has_lead && source->file_count && source->request.kind == SOURCE_DELIMITED &&
+        !state->clues.supplied.names.count)
+        note("'%s' holds no rows and no header", source->request.paths.items[0]);
     if (!state->fields.names.count)
         add_stated_fields(source);
     if (!has_lead)

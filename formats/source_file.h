@@ -22,8 +22,9 @@ typedef struct FileShape {
  * ignores both sizes and reads what it needs. Allocates in `arena`. Safe on any thread. */
 MUST_CHECK bool source_file_shape(const Source *source, uint32_t file, const char *head, size_t head_size,
                                   uint64_t file_size, Arena *arena, FileShape *shape, Error *err);
-/* The file's text from offset 0, again if it is a pipe that was kept. Safe on any thread. */
-Stream *source_file_stream(const Source *source, uint32_t file, Error *err);
+/* The file's text from offset 0, again if it is a pipe that was kept. With several `threads`, it may be
+ * decompressed ahead on them. Safe on any thread. */
+Stream *source_file_stream(const Source *source, uint32_t file, uint32_t threads, Error *err);
 /* source_trim_tail() wants this much of a stream's end, and request.skip_footer lines before that. */
 #define SOURCE_TAIL_BYTES (8 * KIB)
 /* How much of `tail`, the last whole records of a file, is rows and not footnotes. Notes what it drops, and a

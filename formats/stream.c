@@ -8,6 +8,7 @@
 typedef struct RawStream {
     Stream stream;
     File file;
+    FileInfo info; /* Of a file. */
     Pipe *pipe;
     uint64_t offset;
 } RawStream;
@@ -42,13 +43,15 @@ static void release_raw(Stream *stream)
 static Stream *open_raw(const char *path, Pipe *pipe, Error *err)
 {
     File file = { .descriptor = -1 };
-    if (!pipe && !file_open(&file, path, NULL, err))
+    FileInfo info = { 0 };
+    if (!pipe && !file_open(&file, path, &info, err))
         return NULL;
     RawStream *raw = MEMORY_NEW(RawStream, 1);
     raw->stream = (Stream){
         .pull = pipe ? pull_pipe : pull_file, .release = release_raw, .path = path, .is_plain = !pipe
     };
     raw->file = file;
+    raw->info = info;
     raw->pipe = pipe;
     return &raw->stream;
 }
@@ -59,11 +62,9 @@ static bool pull(Stream *stream, Transfer *transfer, StreamStatus *status)
     *status = STREAM_MORE;
     if (!stream->peeked_count)
         return cancel_check(transfer->err) && stream->pull(stream, transfer, status);
-    size_t size = MIN(stream->peeked_count, transfer->room);
-    memcpy(transfer->bytes, stream->peeked, size);
+    size_t size = transfer_copy(transfer, stream->peeked, stream->peeked_count);
     stream->peeked_count -= size;
     memmove(stream->peeked, stream->peeked + size, stream->peeked_count);
-    transfer_advance(transfer, size);
     return true;
 }
 
@@ -139,12 +140,23 @@ static bool refuse_binary(const Stream *stream, Error *err)
     return error_hint(err, "Unpack it, or save it as CSV or TSV.");
 }
 
-Stream *stream_open(const char *path, Pipe *pipe, const char *encoding, Error *err)
+static Stream *unpack(RawStream *raw, uint32_t threads)
+{
+    Stream *stream = &raw->stream;
+    uint32_t helpers = gzip_helper_count(raw->info.size, threads);
+    if (!helpers || !HAS_SIGNATURE(stream->peeked, stream->peeked_count, GZIP_MARK))
+        return decompress_layer(stream);
+    stream = parallel_gzip_layer(raw->file, raw->info.size, helpers);
+    memory_free(raw);
+    return stream;
+}
+
+Stream *stream_open(const char *path, Pipe *pipe, const char *encoding, uint32_t threads, Error *err)
 {
     Stream *stream = open_raw(path, pipe, err);
     bool ok = stream && peek_signature(stream, err);
     if (ok && is_compressed(stream->peeked, stream->peeked_count)) {
-        stream = decompress_layer(stream);
+        stream = unpack((RawStream *)stream, threads);
         ok = peek_signature(stream, err);
     }
     if (ok && refuse_binary(stream, err))

@@ -1,8 +1,7 @@
 #include "formats/output/outlet.h"
 
-#include <pthread.h>
-
 #include "base/cancel.h"
+#include "formats/helper.h"
 
 #define CHUNK_BYTES (512 * KIB)
 #define SHARED_CHUNK_BYTES (64 * KIB) /* When so many outlets are open that their chunks would add up. */
@@ -13,8 +12,8 @@ typedef struct Chunk {
     const Codec *codec;
     Outlet *outlet;
     Buffer plain, packed;
-    pthread_t thread;
-    bool has_thread, ok;
+    Helper helper;
+    bool ok;
 } Chunk;
 
 struct Compressor {
@@ -42,17 +41,10 @@ static void *compress_chunk(void *context)
     return NULL;
 }
 
-static void await_chunk(Chunk *chunk)
-{
-    if (chunk->has_thread)
-        pthread_join(chunk->thread, NULL);
-    chunk->has_thread = false;
-}
-
 void compressor_free(Compressor *compressor)
 {
     for (uint32_t i = 0; compressor && i < compressor->capacity; i++) {
-        await_chunk(&compressor->ring[i]);
+        helper_await(&compressor->ring[i].helper);
         buffer_free(&compressor->ring[i].plain);
         buffer_free(&compressor->ring[i].packed);
     }
@@ -62,7 +54,7 @@ void compressor_free(Compressor *compressor)
 static bool put_oldest(Compressor *compressor, Error *err)
 {
     Chunk *chunk = &compressor->ring[compressor->oldest];
-    await_chunk(chunk);
+    helper_await(&chunk->helper);
     compressor->oldest = (compressor->oldest + 1) % compressor->capacity;
     compressor->count--;
     if (!chunk->ok)
@@ -71,7 +63,6 @@ static bool put_oldest(Compressor *compressor, Error *err)
            chunk->outlet->put(chunk->outlet->target, chunk->packed.data, chunk->packed.size, err);
 }
 
-/* Starting a thread costs little beside compressing a chunk, so each chunk gets its own. */
 static bool submit_chunk(Outlet *outlet, bool on_helper, Error *err)
 {
     Compressor *compressor = outlet->compressor;
@@ -84,8 +75,9 @@ static bool submit_chunk(Outlet *outlet, bool on_helper, Error *err)
     outlet->chunk = spare;
     outlet->chunk.size = 0;
     outlet->has_chunks = true;
-    chunk->has_thread = on_helper && pthread_create(&chunk->thread, NULL, compress_chunk, chunk) == 0;
-    if (!chunk->has_thread)
+    if (on_helper)
+        helper_start(&chunk->helper, compress_chunk, chunk);
+    else
         compress_chunk(chunk);
     return true;
 }

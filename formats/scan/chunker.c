@@ -21,7 +21,7 @@ struct Chunker {
 };
 
 Chunker *chunker_open(const Source *source, uint32_t file, const FileVersion *version, const FileShape *shape,
-                      uint64_t offset, const atomic_bool *interrupted, Error *err)
+                      uint64_t offset, uint32_t threads, const atomic_bool *interrupted, Error *err)
 {
     Chunker opened = { .source = source,
                        .file = file,
@@ -33,7 +33,7 @@ Chunker *chunker_open(const Source *source, uint32_t file, const FileVersion *ve
         if (!plain_file_open(&opened.plain, source->files[file].path, version, err))
             return NULL;
     } else {
-        opened.stream = source_file_stream(source, file, err);
+        opened.stream = source_file_stream(source, file, threads, err);
         if (!opened.stream)
             return NULL;
     }

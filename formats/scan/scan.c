@@ -169,7 +169,7 @@ static Split *next_chunk(Scan *scan, const ScanFile *file, Error *err)
 {
     if (!scan->chunker) {
         scan->chunker = chunker_open(scan->source, file->index, &file->version, file->shape,
-                                     scan->next.offset, &scan->interrupted, err);
+                                     scan->next.offset, scan->threads, &scan->interrupted, err);
         if (!scan->chunker)
             return NULL;
     }

@@ -116,7 +116,7 @@ bool window_open_file(Window *window, const Scan *scan, const ScanFile *file, Ar
     if (shape->is_plain)
         return true;
     aim(window, 0, UINT64_MAX, 0);
-    window->chunker = chunker_open(scan->source, file->index, &file->version, shape, shape->data_start,
+    window->chunker = chunker_open(scan->source, file->index, &file->version, shape, shape->data_start, 1,
                                    &scan->interrupted, err);
     return window->chunker != NULL;
 }

@@ -6,7 +6,7 @@ static bool start(FileRows *reader, Error *err)
 {
     return source_file_shape(reader->source, reader->file, NULL, 0, 0, &reader->shape_arena, &reader->shape,
                              err) &&
-           (reader->stream = source_file_stream(reader->source, reader->file, err));
+           (reader->stream = source_file_stream(reader->source, reader->file, 1, err));
 }
 
 static void drop_used_text(FileRows *reader)

@@ -41,7 +41,7 @@ bool head_grow(Head *head, Error *err)
                   MAX_RECORD_BYTES / MIB);
         return error_hint(err, "Look for a quote that is never closed, or for missing line ends.");
     }
-    if (!head->stream && !(head->stream = source_file_stream(head->source, head->file, err)))
+    if (!head->stream && !(head->stream = source_file_stream(head->source, head->file, 1, err)))
         return false;
     size_t wanted = MIN(MAX(FIRST_READ, 4 * head->buffer.size), PAST_LONGEST_RECORD);
     if (file->info.size >= wanted && file->info.size < WHOLE_FILE)

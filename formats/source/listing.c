@@ -6,12 +6,12 @@
 #include "formats/source/listing.h"
 
 #include <fnmatch.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/cancel.h"
 #include "base/names.h"
+#include "formats/helper.h"
 #include "formats/stream/pipe.h"
 
 #define PLACES_PER_THREAD 128
@@ -38,8 +38,8 @@ typedef struct Share {
     uint32_t count;
     Arena arena;
     Places found;
-    pthread_t thread;
-    bool has_thread, ok;
+    Helper helper;
+    bool ok;
     Error err;
 } Share;
 
@@ -144,15 +144,14 @@ static bool expand_level(Arena *arena, const Pattern *pattern, uint32_t threads,
         share->pattern = pattern;
         share->places = places->items + first;
         share->count = (places->count - first) / (count - i);
-        share->has_thread = i > 0 && pthread_create(&share->thread, NULL, expand_share, share) == 0;
+        if (i > 0)
+            helper_start(&share->helper, expand_share, share);
     }
+    expand_share(shares);
     bool ok = true;
     Places next = { 0 };
     for (Share *share = shares; share < shares + count; share++) {
-        if (share->has_thread)
-            pthread_join(share->thread, NULL);
-        else
-            expand_share(share);
+        helper_await(&share->helper);
         if (ok && !share->ok)
             *err = share->err;
         ok = ok && share->ok;

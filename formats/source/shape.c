@@ -3,9 +3,10 @@
 #include "formats/source/state.h"
 #include "formats/stream/layer.h"
 
-Stream *source_file_stream(const Source *source, uint32_t file, Error *err)
+Stream *source_file_stream(const Source *source, uint32_t file, uint32_t threads, Error *err)
 {
-    return stream_open(source->files[file].path, source->state->pipes[file], source->request.encoding, err);
+    return stream_open(source->files[file].path, source->state->pipes[file], source->request.encoding,
+                       threads, err);
 }
 
 bool read_excerpt(const char *path, uint64_t offset, size_t size, Arena *arena, Excerpt *excerpt, Error *err)

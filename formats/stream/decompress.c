@@ -171,7 +171,7 @@ static const Codec *codec_of(const char *head, size_t size)
     static const Codec zstd = { "zstd", zstd_start, zstd_step, zstd_release };
     static const Codec bzip2 = { "bzip2", bzip2_start, bzip2_step, bzip2_release };
     static const Codec xz = { "xz", xz_start, xz_step, xz_release };
-    if (HAS_SIGNATURE(head, size, "\x1F\x8B"))
+    if (HAS_SIGNATURE(head, size, GZIP_MARK))
         return &gzip;
     /* The second is the skippable frame that pzstd writes first. */
     if (HAS_SIGNATURE(head, size, "\x28\xB5\x2F\xFD") || HAS_SIGNATURE(head, size, "\x50\x2A\x4D\x18"))
@@ -199,10 +199,10 @@ typedef struct Decompressor {
     bool starved; /* The codec has written all that it can from what it was given. */
 } Decompressor;
 
-static bool report_fault(const Decompressor *self, const char *fault, Error *err)
+bool report_unpacking(const Stream *stream, const char *codec, const char *fault, Error *err)
 {
-    return error_set(err, ERR_DATA, NO_SPAN, "cannot read '%s': its %s data is %s", self->stream.path,
-                     self->codec->name, fault);
+    return error_set(err, ERR_DATA, NO_SPAN, "cannot read '%s': its %s data is %s", stream->path, codec,
+                     fault);
 }
 
 static Step run_codec(Decompressor *self, Transfer *transfer)
@@ -232,16 +232,17 @@ static bool pull_decompressed(Stream *stream, Transfer *transfer, StreamStatus *
         if (!self->intake.ended)
             return intake_refill(&self->intake, stream->below, transfer, status);
         *status = STREAM_ENDED;
-        return !self->in_member || report_fault(self, "cut short", transfer->err);
+        return !self->in_member || report_unpacking(stream, self->codec->name, "cut short", transfer->err);
     }
     Step step = run_codec(self, transfer);
     if (step == STEP_NO_MEMORY) {
-        report_fault(self, "too large to unpack in the memory there is", transfer->err);
+        report_unpacking(stream, self->codec->name, "too large to unpack in the memory there is",
+                         transfer->err);
         return error_hint(transfer->err, "Raise --memory, or decompress the file first.");
     }
     self->in_member = step == STEP_MORE;
     self->starved = transfer->room > 0 || !self->in_member;
-    return step != STEP_DAMAGED || report_fault(self, "damaged", transfer->err);
+    return step != STEP_DAMAGED || report_unpacking(stream, self->codec->name, "damaged", transfer->err);
 }
 
 static void release_decompressor(Stream *stream)

@@ -23,6 +23,15 @@ static inline void transfer_advance(Transfer *transfer, size_t size)
     transfer->room -= size;
 }
 
+/* Moves as many of the bytes as there is room for, and returns how many. */
+static inline size_t transfer_copy(Transfer *transfer, const char *bytes, size_t size)
+{
+    size = MIN(size, transfer->room);
+    memcpy(transfer->bytes, bytes, size);
+    transfer_advance(transfer, size);
+    return size;
+}
+
 /* A layer's struct starts with this one, and is freed with it. */
 struct Stream {
     /* Moves some bytes, perhaps none. */
@@ -46,8 +55,9 @@ typedef struct Intake {
 /* Adds to what is left in the intake. The buffer starts small, since a sample wants little. */
 MUST_CHECK bool intake_refill(Intake *intake, Stream *below, Transfer *transfer, StreamStatus *status);
 
-/* Opens `pipe`, or the file if that is NULL. `encoding` may be NULL. Borrows its arguments. */
-Stream *stream_open(const char *path, Pipe *pipe, const char *encoding, Error *err);
+/* Opens `pipe`, or the file if that is NULL. `encoding` may be NULL. With several `threads`, it may read
+ * ahead on them. Borrows its arguments. */
+Stream *stream_open(const char *path, Pipe *pipe, const char *encoding, uint32_t threads, Error *err);
 /* Whether a file that starts so is UTF-8 text as it lies. */
 bool stream_is_plain(const char *head, size_t size, const char *encoding);
 
@@ -56,9 +66,14 @@ bool stream_is_plain(const char *head, size_t size, const char *encoding);
 Stream *decompress_layer(Stream *below);
 Stream *recode_layer(Stream *below, const char *encoding, Error *err);
 bool is_compressed(const char *head, size_t size);
+bool report_unpacking(const Stream *stream, const char *codec, const char *fault, Error *err);
+/* formats/gzip/parallel.c. The count is 0 if the file is better read by decompress_layer(). */
+uint32_t gzip_helper_count(uint64_t file_size, uint32_t threads);
+Stream *parallel_gzip_layer(File file, uint64_t file_size, uint32_t helper_count); /* Takes over the file. */
 /* The encoding to convert from: that of the byte order mark, else `declared`. NULL for UTF-8. */
 const char *foreign_encoding(const char *head, size_t size, const char *declared);
 
 #define HAS_SIGNATURE(head, size, literal)                                                                   \
     ((size) >= sizeof(literal) - 1 && memcmp(head, literal, sizeof(literal) - 1) == 0)
+#define GZIP_MARK "\x1F\x8B"
 #define UTF8_MARK "\xEF\xBB\xBF"

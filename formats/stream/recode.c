@@ -73,10 +73,8 @@ static bool pull_recoded(Stream *stream, Transfer *transfer, StreamStatus *statu
 {
     Recoder *self = (Recoder *)stream;
     if (self->given < self->converted_count) {
-        size_t size = MIN(self->converted_count - self->given, transfer->room);
-        memcpy(transfer->bytes, self->converted + self->given, size);
-        self->given += size;
-        transfer_advance(transfer, size);
+        self->given +=
+            transfer_copy(transfer, self->converted + self->given, self->converted_count - self->given);
         return true;
     }
     if (!self->starved)

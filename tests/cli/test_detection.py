@@ -83,6 +83,7 @@ class NoteTest(MrsqlTest):
     def test_what_is_kept_but_likely_to_surprise_is_announced(self):
         self.assertIn('line 4, "a,b", looks like a second header', self.notes("a,b\nx,1\ny,2\na,b\nz,3\n"))
         self.assertIn('line 4, "x,y", looks like a second header', self.notes("a,b\n1,2\n\nx,y\n5,6\n"))
+        self.assertIn('holds no rows', self.notes(""))
         self.assertIn('looks like a footnote', self.notes("a,b\nx,2\nSource: the depot,\n"))
         self.assertIn('skip_footer = 3', self.notes("a,b\nx,2\nTotal,2\n\nCounts are rounded.\n"))
         self.assertIn('"land,2023" is a row', self.notes("land,2023\nA,5\nB,7\n"))

@@ -1,5 +1,6 @@
 """Compressed files, encodings and pipes."""
 
+import base64
 import bz2
 import gzip
 import io
@@ -8,6 +9,7 @@ import os
 import random
 import subprocess
 import threading
+import zlib
 
 from harness import MRSQL, TIMEOUT, MrsqlTest
 
@@ -74,6 +76,49 @@ class CompressionTest(MrsqlTest):
     def test_other_formats_are_named(self):
         self.write("in.csv", b"PK\x03\x04" + bytes(40))
         self.assertIn("zip archive", self.error("SELECT * FROM 'in.csv'"))
+
+
+class LargeGzipTest(MrsqlTest):
+    """Files of several megabytes, which are inflated on several threads."""
+
+    @staticmethod
+    def text(seed, size):
+        pick = random.Random(seed)
+        words = [pick.randbytes(pick.randint(1, 9)).hex().encode() for _ in range(3000)]
+        repeats = b" ".join(pick.choices(words, k=size // 40)) + b"\n" + b"".join(
+            (b"abcdefghijklmnopqrs"[:period] * 900)[:900] + b"\n" for period in range(1, 20))
+        return repeats + base64.encodebytes(pick.randbytes(size // 2))
+
+    @staticmethod
+    def member(text, level=1, strategy=zlib.Z_DEFAULT_STRATEGY, flush_every=1 << 30):
+        packer = zlib.compressobj(level, wbits=31, strategy=strategy)
+        return b"".join(packer.compress(text[at:at + flush_every]) + packer.flush(zlib.Z_SYNC_FLUSH)
+                        for at in range(0, len(text), flush_every)) + packer.flush()
+
+    def lines(self, content, *arguments, **options):
+        self.write("in", content)
+        return self.mrsql("-j", 3, "--memory", "1G", *arguments, "-e", "SELECT line FROM lines('in')", **options)
+
+    def test_every_kind_of_block_and_member(self):
+        texts = [self.text(seed, 2_200_000) for seed in range(7)]
+        small = b"".join(gzip_named(texts[6][at:at + 3001]) + bytes(at % 3) for at in range(0, len(texts[6]), 3001))
+        members = [self.member(texts[0], 6), self.member(texts[1], 0), self.member(texts[2], 1, zlib.Z_FIXED),
+                   self.member(texts[3], 1, zlib.Z_HUFFMAN_ONLY), self.member(texts[4], 1, zlib.Z_RLE),
+                   self.member(texts[5], flush_every=5000), small, gzip.compress(b"")]
+        self.assertTrue(self.lines(b"".join(members)).stdout == b"".join(texts).decode())
+
+    def test_stored_bytes_that_look_like_blocks(self):
+        text = b"first\n" + self.member(self.text(1, 9_000_000))
+        self.assertTrue(self.lines(self.member(text, 0), "--encoding", "latin1").stdout
+                        == self.lines(text, "--encoding", "latin1").stdout)
+
+    def test_cuts_and_damage_are_errors(self):
+        whole = self.member(self.text(2, 9_000_000))
+        for size in (len(whole) - 1, len(whole) - 9, len(whole) - 1_000_001):
+            self.assertIn("gzip data is cut short", self.lines(whole[:size], status=1).stderr)
+        for damaged in (whole[:-8] + bytes(4) + whole[-4:], whole + b"and then some plain text\n",
+                        whole[:3_000_000] + whole[3_000_100:]):
+            self.assertRegex(self.lines(damaged, status=1).stderr, "gzip data is damaged|not valid UTF-8")
 
 
 class EncodingTest(MrsqlTest):
