@@ -13,6 +13,7 @@
 #define SMALL_TABLE_FILES 16
 #define ENOUGH_ROWS 200
 #define MOST_HASHES 1024
+#define LONGEST_USUAL_RUN 100 /* Beyond it, a sample has too few runs to tell how many values follow. */
 #define SURVEY_STEP (64 * KIB)
 /* How far to look for a column that the statement does not name. */
 #define GLANCE_BYTES (256 * KIB)
@@ -137,14 +138,18 @@ static bool add_other_files(Sampler *sampler, FileNumbers extra, Error *err)
     return true;
 }
 
-/* Chao's estimate: the more values were seen once rather than twice, the more were not seen at all. */
+/* Chao's estimate: the more values were seen once rather than twice, the more were not seen at all. A run of
+ * equal values counts as one sighting, since a file in order of a key holds each key in one place. */
 static double estimate_distinct(Hashes hashes, double rows)
 {
-    uint32_t keys[2 * MOST_HASHES], seen[3] = { 0 }, distinct = 0;
+    uint32_t keys[2 * MOST_HASHES], seen[3] = { 0 }, distinct = 0, runs = 0;
     uint16_t counts[2 * MOST_HASHES];
     uint32_t mask = (2U << bit_width(MAX(hashes.count, 2) - 1)) - 1;
     memset(counts, 0, (mask + 1) * sizeof *counts);
     for (uint32_t i = 0; i < hashes.count; i++) {
+        if (i && hashes.items[i] == hashes.items[i - 1])
+            continue;
+        runs++;
         uint32_t slot = hashes.items[i] & mask;
         while (counts[slot] && keys[slot] != hashes.items[i])
             slot = (slot + 1) & mask;
@@ -155,8 +160,8 @@ static double estimate_distinct(Hashes hashes, double rows)
         distinct += counts[slot] > 0;
         seen[counts[slot] > 2 ? 0 : counts[slot]]++;
     }
-    if (seen[1] == hashes.count)
-        return rows;
+    if (seen[1] == runs && runs * LONGEST_USUAL_RUN >= hashes.count)
+        return runs ? rows * runs / hashes.count : rows;
     return MAX(1, MIN(rows, distinct + seen[1] * (seen[1] - 1.0) / (2 * (seen[2] + 1.0))));
 }
 

@@ -229,9 +229,11 @@ bool is_less(const Expr *conjunct)
     return expr_is_call(conjunct, "<") || expr_is_call(conjunct, "<=");
 }
 
-bool is_greater(const Expr *conjunct)
+bool is_inequality(const Expr *conjunct)
 {
-    return expr_is_call(conjunct, ">") || expr_is_call(conjunct, ">=");
+    return (is_less(conjunct) || expr_is_call(conjunct, ">") || expr_is_call(conjunct, ">=")) &&
+           !expr_is_volatile(conjunct) && type_equal(conjunct->args[0]->type, conjunct->args[1]->type) &&
+           conjunct->args[0]->type.id != TYPE_LIST;
 }
 
 bool equates_columns(const Expr *conjunct)
@@ -249,7 +251,7 @@ static bool is_arithmetic(const Expr *expr)
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (expr_is_call(expr, names[i]))
             return true;
-    return expr->kind != EXPR_CALL || is_equality(expr) || is_less(expr) || is_greater(expr) ||
+    return expr->kind != EXPR_CALL || is_equality(expr) || is_inequality(expr) ||
            (expr_is_call(expr, "cast") && type_storage(expr->args[0]->type) != STORAGE_TEXT);
 }
 

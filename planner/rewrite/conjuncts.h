@@ -24,7 +24,8 @@ const Expr *with_operand(Planner *planner, const Expr *comparison, int index, Co
 
 bool is_equality(const Expr *conjunct); /* = or IS NOT DISTINCT FROM, and not volatile. */
 bool is_less(const Expr *conjunct);     /* < or <= */
-bool is_greater(const Expr *conjunct);  /* > or >= */
+/* <, <=, > or >= of one type that sorts as it compares, and not volatile. */
+bool is_inequality(const Expr *conjunct);
 /* `a = b` for two columns that then pass all the same tests. Not so for 0.0 and -0.0. */
 bool equates_columns(const Expr *conjunct);
 /* It can fail only by arithmetic overflow. Such an expression may be a join key beside safe ones, as in

@@ -5,7 +5,8 @@
  *     l JOIN LATERAL filter(p, r)                 =  l JOIN r ON p
  *     l JOIN LATERAL aggregate(filter(l.a = r.b, r))  =  l LEFT JOIN (aggregate r by b) ON l.a = b
  *
- * The lifted filter must guard nothing that can fail. All other subqueries go to domain.c. */
+ * The lifted filter must guard nothing that can fail. An aggregate with one inequality goes to running.c, and
+ * all other subqueries to domain.c. */
 #include "planner/rewrite/conjuncts.h"
 #include "planner/rewrite/rewrite.h"
 
@@ -13,7 +14,6 @@ typedef struct Lifter {
     Planner *planner;
     ColumnSet outer;
     ExprList lifted;
-    bool equalities_only;
     bool applying; /* False for the trial that precedes the change. */
 } Lifter;
 
@@ -42,9 +42,6 @@ static bool lift_conjuncts(Lifter *lifter, Relation *relation)
             ARRAY_PUSH(lifter->planner->arena, kept, conjunct);
             continue;
         }
-        if (lifter->equalities_only && (!is_equality(conjunct) || operand_from(conjunct, lifter->outer) < 0 ||
-                                        !can_only_overflow(conjunct)))
-            return false;
         if (expr_can_fail(conjunct) && !can_only_overflow(conjunct) && !lifter->lifted.count)
             return false;
         ARRAY_PUSH(lifter->planner->arena, lifter->lifted, conjunct);
@@ -72,14 +69,12 @@ static bool lift(Lifter *lifter, Relation *relation)
            !node_can_fail(planner, relation) && lift(lifter, relation->input);
 }
 
-/* Changes the tree only if every correlated conjunct can be lifted. */
-static bool lift_filters(Lifter *lifter, Relation *relation)
+/* After a trial that has succeeded. */
+static void apply_lift(Lifter *lifter, Relation *relation)
 {
-    if (!lift(lifter, relation))
-        return false;
     lifter->lifted.count = 0;
     lifter->applying = true;
-    return lift(lifter, relation);
+    lift(lifter, relation);
 }
 
 /* EXISTS asks only whether there is a row, which a sort or a positive LIMIT does not change. */
@@ -93,6 +88,32 @@ static void simplify_existence(Relation *join)
         join->right = top->input;
 }
 
+/* Whether each conjunct compares an outer value with an inner one. Counts those that do so by order. */
+static bool compare_with_outer(const Lifter *lifter, uint32_t *inequalities)
+{
+    for (uint32_t i = 0; i < lifter->lifted.count; i++) {
+        const Expr *conjunct = lifter->lifted.items[i];
+        *inequalities += is_inequality(conjunct);
+        if (!(is_equality(conjunct) || is_inequality(conjunct)) ||
+            operand_from(conjunct, lifter->outer) < 0 || !can_only_overflow(conjunct))
+            return false;
+    }
+    return true;
+}
+
+static Relation *join_by_keys(Planner *planner, Relation *left, Relation *grouping, const Lifter *lifter)
+{
+    for (uint32_t i = 0; i < lifter->lifted.count; i++) {
+        const Expr *equality = lifter->lifted.items[i];
+        int inner = !operand_from(equality, lifter->outer);
+        const Expr *value = equality->args[inner];
+        ColumnId key = column_add(planner->columns, expr_label(planner, value), value->type);
+        aggregate_insert_key(planner, grouping, i, key, value);
+        lifter->lifted.items[i] = with_operand(planner, equality, inner, key);
+    }
+    return join_groups(planner, left, grouping, lifter->lifted);
+}
+
 /* A subquery of projections over an aggregate without keys yields exactly one row, so the projections can
  * follow the join. Returns NULL for any other. */
 static Relation *join_scalar_aggregate(Planner *planner, Relation *join, ColumnSet outer)
@@ -103,20 +124,17 @@ static Relation *join_scalar_aggregate(Planner *planner, Relation *join, ColumnS
     while ((*slot)->kind == REL_PROJECT || ((*slot)->kind == REL_FILTER && join->join == JOIN_INNER))
         slot = &(*slot)->input;
     Relation *grouping = *slot;
-    Lifter lifter = { .planner = planner, .outer = outer, .equalities_only = true };
+    Lifter lifter = { .planner = planner, .outer = outer };
+    uint32_t inequalities = 0;
     if (grouping->kind != REL_AGGREGATE || grouping->exprs.count ||
         node_is_correlated(planner, grouping, outer) || node_can_fail(planner, grouping) ||
-        !lift_filters(&lifter, grouping->input))
+        !lift(&lifter, grouping->input) || !compare_with_outer(&lifter, &inequalities) ||
+        inequalities > aggregates_can_run(grouping))
         return NULL;
-    for (uint32_t i = 0; i < lifter.lifted.count; i++) {
-        const Expr *equality = lifter.lifted.items[i];
-        int inner = !operand_from(equality, outer);
-        const Expr *value = equality->args[inner];
-        ColumnId key = column_add(planner->columns, expr_label(planner, value), value->type);
-        aggregate_insert_key(planner, grouping, i, key, value);
-        lifter.lifted.items[i] = with_operand(planner, equality, inner, key);
-    }
-    *slot = join_groups(planner, join->input, decorrelate(planner, grouping), lifter.lifted);
+    apply_lift(&lifter, grouping->input);
+    grouping->input = decorrelate(planner, grouping->input);
+    *slot = inequalities ? join_running(planner, join->input, grouping, lifter.lifted, outer)
+                         : join_by_keys(planner, join->input, grouping, &lifter);
     return build_filter(planner, join->right, join->exprs);
 }
 
@@ -148,10 +166,12 @@ static Relation *build_independent(Planner *planner, Relation *join)
         if (replacement || (replacement = join_scalar_aggregate(planner, join, outer)))
             return replacement;
         Lifter lifter = { .planner = planner, .outer = outer };
-        if (lift_filters(&lifter, join->right))
+        if (lift(&lifter, join->right)) {
+            apply_lift(&lifter, join->right);
             join->exprs = exprs_concat(arena, lifter.lifted, join->exprs);
-        else
+        } else {
             join_over_domain(planner, join, outer);
+        }
     }
     join->right = decorrelate(planner, join->right);
     return join;

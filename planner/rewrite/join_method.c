@@ -74,7 +74,7 @@ static bool read_comparison(const Expr **condition, ColumnSet right, Comparison 
         null_test = call->args[test_is_last];
         call = call->args[!test_is_last];
     }
-    int operand = is_less(call) || is_greater(call) ? operand_from(call, right) : -1;
+    int operand = is_inequality(call) ? operand_from(call, right) : -1;
     if (operand < 0)
         return false;
     *found = (Comparison){
@@ -83,8 +83,7 @@ static bool read_comparison(const Expr **condition, ColumnSet right, Comparison 
     };
     if (null_test && !(expr_is_call(null_test, "is_null") && expr_equal(null_test->args[0], found->right)))
         return false;
-    return found->left->reads_column && type_equal(found->left->type, found->right->type) &&
-           found->left->type.id != TYPE_LIST && can_only_overflow(call) && !expr_is_volatile(call);
+    return found->left->reads_column && can_only_overflow(call);
 }
 
 static bool enclose_one_value(const Comparison *a, const Comparison *b)

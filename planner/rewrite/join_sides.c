@@ -14,12 +14,6 @@
 /* A side must be estimated to shrink to this share. */
 #define WORTHWHILE_SHARE 0.3
 
-static bool is_inequality(const Expr *condition)
-{
-    return conjunct_is_safe(condition) &&
-           (is_less(condition) || is_greater(condition) || expr_is_call(condition, "<>"));
-}
-
 /* If some value passes an inequality, then the least or the greatest does. */
 static const Expr *test_extremes(Planner *planner, Relation *groups, const Expr *inequality, int operand)
 {
@@ -43,10 +37,10 @@ static void keep_extremes(Planner *planner, Relation *join)
     const Expr *inequality = NULL;
     for (uint32_t i = 0; i < join->exprs.count; i++) {
         const Expr *condition = join->exprs.items[i];
-        int operand = operand_from(condition, right);
-        if (operand >= 0 && is_equality(condition) && conjunct_is_safe(condition))
+        int operand = conjunct_is_safe(condition) ? operand_from(condition, right) : -1;
+        if (operand >= 0 && is_equality(condition))
             ARRAY_PUSH(planner->arena, keys, condition->args[operand]);
-        else if (operand >= 0 && is_inequality(condition) && !inequality)
+        else if (operand >= 0 && (is_inequality(condition) || expr_is_call(condition, "<>")) && !inequality)
             inequality = condition;
         else
             return;

@@ -35,6 +35,11 @@ ExprList prune_files(Planner *planner, Relation *scan, ExprList conjuncts);
 void limit_window(Relation *window, const Expr *conjunct);
 /* domain.c. Makes a dependent join, whose right side reads the columns `outer`, an ordinary one. */
 void join_over_domain(Planner *planner, Relation *join, ColumnSet outer);
+/* running.c. `left` with the aggregates, which must be able to run, of the rows that meet `conditions`: any
+ * equalities and one inequality, each of a value that reads only `outer` with one that reads none of it. */
+bool aggregates_can_run(const Relation *grouping);
+Relation *join_running(Planner *planner, Relation *left, const Relation *grouping, ExprList conditions,
+                       ColumnSet outer);
 /* domain.c. `left` with the aggregates of the group whose leading keys match it, as `conditions` say, or with
  * their values over no rows. */
 Relation *join_groups(Planner *planner, Relation *left, Relation *grouping, ExprList conditions);

@@ -353,8 +353,10 @@ bool join_table_index(JoinTable *table, Error *err)
     size_t size = table->rows.count + 1;
     Indexing indexing = { table,
                           .wants_chains = table->join->residual || !join_tests_existence(table->join) };
-    if (indexing.wants_chains)
+    if (indexing.wants_chains) {
         table->next = ARENA_RAW(&table->arena, uint32_t, size);
+        table->next[0] = 0;
+    }
     if (!table->join->keys.count || !table->rows.count) {
         if (indexing.wants_chains)
             chain_all_rows(table);

@@ -3,6 +3,8 @@
 #include "base/cancel.h"
 
 #define MOST_NODES_WALKED 10000
+#define CACHED_ROWS 100000
+#define WARMED_LINKS 10
 
 static bool keeps_left(const Join *join)
 {
@@ -101,11 +103,28 @@ static uint32_t take_in_range(Probe *probe, uint32_t row, uint32_t count, uint32
     return count;
 }
 
+/* Without keys, the one chain is the rows in their order. */
+static uint32_t take_in_order(Probe *probe, uint32_t row, uint32_t count, uint32_t limit)
+{
+    uint32_t first = probe->cursors[row], rest = first ? probe->table->rows.count + 1 - first : 0;
+    uint32_t taken = MIN(rest, limit - count);
+    uint32_t *restrict left = probe->candidates.left + count, *restrict right =
+                                                                  probe->candidates.right + count;
+    for (uint32_t i = 0; i < taken; i++) {
+        left[i] = row;
+        right[i] = first + i;
+    }
+    probe->cursors[row] = taken < rest ? first + taken : 0;
+    return count + taken;
+}
+
 /* Adds the row's next candidates, up to a total of `limit`. Returns the new total. */
 static inline uint32_t take_candidates(Probe *probe, uint32_t row, uint32_t count, uint32_t limit)
 {
     if (probe->table->ranges)
         return take_in_range(probe, row, count, limit);
+    if (!probe->join->keys.count)
+        return take_in_order(probe, row, count, limit);
     Pairs *pairs = &probe->candidates;
     const uint32_t *next = probe->table->next;
     uint32_t cursor = probe->cursors[row];
@@ -246,10 +265,27 @@ static bool accept_candidates(Probe *probe, Error *err)
     return true;
 }
 
+/* Following one chain waits for each link in turn. Following all of a batch's side by side brings them into
+ * the cache at once. */
+static void warm_chains(const Probe *probe)
+{
+    const uint32_t *next = probe->table->next;
+    uint32_t cursors[BATCH_ROWS], count = probe->left->count, any = 1;
+    memcpy(cursors, probe->cursors, count * sizeof *cursors);
+    for (uint32_t link = 0; any && link < WARMED_LINKS; link++) {
+        any = 0;
+        for (uint32_t row = 0; row < count; row++)
+            any |= cursors[row] = next[cursors[row]];
+    }
+    prefetch(&next[any & 1]); /* Keeps the compiler from dropping the loads. */
+}
+
 static bool join_many(Probe *probe, Error *err)
 {
     uint32_t count = probe->left->count;
     probe->settled = keeps_left(probe->join) && probe->is_last_lot ? 0 : count;
+    if (probe->table->rows.count > CACHED_ROWS && !probe->table->ranges)
+        warm_chains(probe);
     for (uint32_t row = 0; row < count;) {
         uint32_t total = 0;
         for (; row < count && total < BATCH_ROWS; row += !probe->cursors[row])

@@ -1,6 +1,7 @@
 #include "runtime/join/ranges.h"
 
 #include "base/compare.h"
+#include "base/simd.h"
 #include "runtime/join/join_table.h"
 #include "runtime/sort/sort.h"
 
@@ -35,9 +36,11 @@ static int64_t rank_of(const Vector *column, size_t row)
     }
 }
 
+/* Below INT64_MAX, which is for a NULL that matches nothing. */
 static int64_t turned_rank(const JoinBound *bound, const Vector *column, size_t row)
 {
-    return bound->right_is_greater ? ~rank_of(column, row) : rank_of(column, row);
+    int64_t rank = bound->right_is_greater ? ~rank_of(column, row) : rank_of(column, row);
+    return MIN(rank, INT64_MAX - 1);
 }
 
 static int64_t right_rank(const JoinTable *table, const JoinBound *bound, size_t row)
@@ -63,6 +66,7 @@ static uint64_t find_heads(const JoinTable *table, int64_t *heads, uint32_t *len
         heads[table->next[row]] = heads[row];
         pairs += lengths[heads[row]]++;
     }
+    heads[0] = 0;
     return pairs;
 }
 
@@ -75,7 +79,7 @@ static void sort_chains(JoinTable *table, RangeIndex *index, int64_t *heads, Are
     KeyColumn keys[] = { { .vector = { .type = TYPE(TYPE_BIGINT), .values = heads + 1 } },
                          { .vector = { .type = TYPE(TYPE_BIGINT), .values = ranks + 1 } } };
     const uint32_t *sorted = sort_rows(scratch, (Keys){ keys, COUNT_OF(keys) }, count);
-    index->rows = ARENA_RAW(&table->arena, uint32_t, count + 1);
+    index->rows = ARENA_NEW(&table->arena, uint32_t, count + 1);
     index->ranks = ARENA_NEW(&table->arena, int64_t, count + 2);
     index->starts = ARENA_NEW(&table->arena, uint32_t, count + 1);
     index->ends = ARENA_NEW(&table->arena, uint32_t, count + 1);
@@ -89,7 +93,7 @@ static void sort_chains(JoinTable *table, RangeIndex *index, int64_t *heads, Are
 }
 
 /* Without a second bound the tree is all zeros, which every search lets pass. */
-static void grow_tree(JoinTable *table, RangeIndex *index)
+static void grow_tree(JoinTable *table, RangeIndex *index, const int64_t *heads)
 {
     const Join *join = table->join;
     index->leaves = (size_t)1 << bit_width(table->rows.count);
@@ -98,6 +102,12 @@ static void grow_tree(JoinTable *table, RangeIndex *index)
         minima[index->leaves + place] = right_rank(table, &join->bounds.items[1], index->rows[place]);
     for (size_t node = index->leaves - 1; node; node--)
         minima[node] = MIN(minima[2 * node], minima[2 * node + 1]);
+    int64_t *records = index->records = ARENA_NEW(&table->arena, int64_t, table->rows.count + 2);
+    for (uint32_t place = 1; place <= table->rows.count; place++) {
+        int64_t own = ~minima[index->leaves + place];
+        records[place] =
+            heads[index->rows[place]] == heads[index->rows[place - 1]] ? MAX(own, records[place - 1]) : own;
+    }
 }
 
 const RangeIndex *range_index_new(JoinTable *table)
@@ -112,21 +122,24 @@ const RangeIndex *range_index_new(JoinTable *table)
         (uint64_t)count * LEAST_CHAIN) {
         index = ARENA_NEW(&table->arena, RangeIndex, 1);
         sort_chains(table, index, heads, &scratch);
-        grow_tree(table, index);
+        grow_tree(table, index, heads);
     }
     arena_free(&scratch);
     return index;
 }
 
-/* All the rows' binary searches advance together, so that their cache misses overlap. */
-static void cut_by_first_bound(const RangeIndex *index, const int64_t *limits, uint32_t *lengths,
-                               uint32_t *ends, uint32_t count)
+/* Moves each place past those of the next `lengths` ascending values that are below its limit. All the binary
+ * searches advance together, so that their cache misses overlap. */
+SIMD_KERNEL(void, pass_values_below,
+            (const int64_t *restrict values, const int64_t *restrict limits, uint32_t *restrict lengths,
+             uint32_t *restrict places, uint32_t count),
+            (values, limits, lengths, places, count))
 {
     for (uint32_t any = 1; any;) {
         any = 0;
-        for (uint32_t row = 0; row < count; row++) {
+        for (size_t row = 0; row < count; row++) {
             uint32_t half = lengths[row] / 2, step = lengths[row] - half;
-            ends[row] += index->ranks[ends[row] + step - (step != 0)] <= limits[row] ? step : 0;
+            places[row] += step & -(uint32_t)(values[places[row] + step - (step != 0)] < limits[row]);
             any |= lengths[row] = half;
         }
     }
@@ -136,15 +149,23 @@ void range_search_start(const JoinTable *table, const Batch *left, uint32_t *cur
 {
     const RangeIndex *index = table->ranges;
     const Join *join = table->join;
-    uint32_t lengths[BATCH_ROWS];
-    for (uint32_t row = 0; row < left->count; row++) {
-        search->limits[row] = left_rank(left, &join->bounds.items[0], row);
+    uint32_t lengths[BATCH_ROWS], count = left->count;
+    int64_t *limits = search->limits;
+    for (uint32_t row = 0; row < count; row++) {
+        limits[row] = left_rank(left, &join->bounds.items[0], row) + 1;
         lengths[row] = index->ends[cursors[row]] - index->starts[cursors[row]];
         cursors[row] = search->ends[row] = index->starts[cursors[row]];
     }
-    cut_by_first_bound(index, search->limits, lengths, search->ends, left->count);
-    for (uint32_t row = 0; row < left->count; row++) {
-        search->limits[row] = join->bounds.count > 1 ? left_rank(left, &join->bounds.items[1], row) : 0;
-        cursors[row] = range_index_seek(index, cursors[row], search->ends[row], search->limits[row]);
+    pass_values_below(index->ranks, limits, lengths, search->ends, count);
+    for (uint32_t row = 0; row < count; row++) {
+        limits[row] = ~(join->bounds.count > 1 ? left_rank(left, &join->bounds.items[1], row) : 0);
+        lengths[row] = join->bounds.count > 1 ? search->ends[row] - cursors[row] : 0;
+    }
+    pass_values_below(index->records, limits, lengths, cursors, count);
+    for (uint32_t row = 0; row < count; row++) {
+        limits[row] = ~limits[row];
+        cursors[row] = cursors[row] < search->ends[row] ? cursors[row] : 0;
+        prefetch(&index->minima[index->leaves + cursors[row]]);
+        prefetch(&index->rows[cursors[row]]);
     }
 }

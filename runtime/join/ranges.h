@@ -10,12 +10,13 @@
 
 #include "runtime/join.h"
 
-#define JOIN_RANGE_BYTES_PER_ROW 112 /* At most, while it is built. */
+#define JOIN_RANGE_BYTES_PER_ROW 120 /* At most, while it is built. */
 
 typedef struct RangeIndex {
     uint32_t *rows;          /* The table's rows by key, then by rank. Places in it count from 1. */
     uint32_t *starts, *ends; /* For a key's first row: the places of that key's rows. */
     int64_t *ranks;          /* By the first bound, for each place. */
+    int64_t *records;        /* For each place, ~ the least rank by the second bound in its key so far. */
     int64_t *minima;         /* A binary tree whose node `leaves + place` is the second bound's rank. */
     size_t leaves;
 } RangeIndex;
