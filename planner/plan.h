@@ -181,6 +181,7 @@ typedef struct Job {
 typedef struct Loop {
     uint32_t first_job, end_job;
     DatasetId working, produced, all;
+    uint64_t enough_rows; /* It also ends once `all` has this many. May be NO_LIMIT. */
 } Loop;
 
 typedef struct Plan {

@@ -96,6 +96,7 @@ typedef struct Shared {
 
     /* The rest belongs to the rewrites and the lowering. */
     uint32_t readers, height, visit;
+    uint64_t limit; /* If not 0, its only reader takes no more rows than this. */
     ColumnSet needed;
     bool is_lowered, varies;
     DatasetId dataset, working;
@@ -129,6 +130,9 @@ struct Relation {
     /* JOIN_MARK for `x IN (...)` and `x op ANY (...)`: the comparison of the two sides. The mark is then
      * SQL's three-valued OR of it over the matching rows. NULL for EXISTS. */
     const Expr *any;
+    /* A subquery within CASE or its like: true for the left rows that read its result. The others must not
+     * make it fail. May be NULL. */
+    const Expr *guard;
 
     SetKind set;
     bool all;

@@ -3,6 +3,7 @@
 
 #include "runtime/engine.h"
 #include "runtime/store/extent.h"
+#include "runtime/store/table.h"
 
 #define MEMORY_PER_THREAD                                                                                    \
     (16 * MIB) /* A small budget gets fewer threads, since each needs buffers of its own. */
@@ -110,11 +111,40 @@ static const Loop *loop_at(const Plan *plan, uint32_t job, const Loop *outer)
 
 static bool run_jobs(Driver *driver, const Loop *within, Error *err);
 
+/* Writes the blocks from `first` on again as full ones. Each small round has left a block of its own, which
+ * takes far more memory than its rows. */
+static bool join_small_blocks(Driver *driver, const Loop *loop, size_t first, Error *err)
+{
+    const Schema *schema = &driver->plan->jobs.items[loop->end_job - 1].output;
+    Dataset *all = &driver->datasets[loop->all], joined = { 0 };
+    BlockWriter writer = { .settings = driver->run->settings };
+    Table table = { 0 };
+    bool ok = true;
+    for (size_t at = first, taken; ok && at < all->count; at += taken) {
+        taken = blocks_that_fit(all->blocks + at, all->count - at, BATCH_ROWS, MIB);
+        ok = table_load(&table, schema, all->blocks + at, taken, 0, err) &&
+             dataset_append(&joined, &writer, &table.rows, err);
+    }
+    table_free(&table);
+    block_writer_close(&writer);
+    dataset_truncate(all, first);
+    dataset_move(all, &joined);
+    return ok;
+}
+
 static bool run_loop(Driver *driver, const Loop *loop, Error *err)
 {
+    const Dataset *all = &driver->datasets[loop->all], *working = &driver->datasets[loop->working];
     dataset_clear(for_writing(driver, loop->all));
-    while (driver->datasets[loop->working].rows) {
-        dataset_share(for_writing(driver, loop->all), &driver->datasets[loop->working]);
+    for (size_t settled = 0; working->rows;) {
+        dataset_share(for_writing(driver, loop->all), working);
+        if (all->rows >= loop->enough_rows)
+            break;
+        if (all->count - settled >= BATCH_ROWS) {
+            if (working->count == 1 && !join_small_blocks(driver, loop, settled, err))
+                return false;
+            settled = all->count;
+        }
         if (!run_jobs(driver, loop, err))
             return false;
         dataset_clear(for_writing(driver, loop->working));

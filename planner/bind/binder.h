@@ -255,6 +255,8 @@ MUST_CHECK bool add_distinct(const Context *context, Relation **relation, Column
 const Expr *bind_subquery(const Context *context, const AstExpr *ast);
 const Expr *bind_unnest(const Context *context, const AstExpr *call);
 const Expr *evaluate_once(const Context *context, const Expr *expr);
+/* Tells the subqueries in `expr`, which are the steps from `first_step` on, which rows reach them. */
+void guard_subqueries(const Context *context, const Expr *expr, uint32_t first_step);
 bool steps_read(const Steps *steps, ColumnId first, ColumnId end);
 const Expr *bind_list(const Context *context, const AstExpr *ast);
 MUST_CHECK bool add_grouped_steps(const Context *context, Relation **relation, Steps steps);

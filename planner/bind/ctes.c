@@ -107,6 +107,24 @@ static bool bind_step(const Context *context, Cte *cte, const AstQuery *ast, Row
     return true;
 }
 
+/* A step's value in the seed's type. A number that would be rounded is an error. */
+static const Expr *fit_seed(const Context *context, const Expr *value, const ScopeColumn *column, Span span)
+{
+    Type type = context->binder->columns->types.items[column->id];
+    const Expr *cast = make_cast(context, value, type, span);
+    bool may_round = value->type.id == TYPE_DOUBLE || value->type.scale > type.scale;
+    if (!cast || !may_round || !type_is_number(type) || type.id == TYPE_DOUBLE)
+        return cast;
+    const char *message =
+        arena_printf(context->binder->arena,
+                     "column \"%s\" of the recursive query is %s, which would round a later "
+                     "round's value: cast its first value to DOUBLE, or use round()",
+                     column->name, type_name(type).text);
+    const Expr *choice[] = { make_binary(context, "<>", cast, value, span),
+                             make_unary(context, "error", text_constant(context, message), span), cast };
+    return make_lazy(context, EXPR_CASE, (ExprList){ choice, 3, 3 }, span);
+}
+
 /* seed UNION [ALL] step. If the step turns out not to read the table, it is an ordinary union. */
 static bool bind_recursion(const Context *around, Cte *cte)
 {
@@ -129,9 +147,9 @@ static bool bind_recursion(const Context *around, Cte *cte)
                bind_tail(&context, &query->tail, NULL, &cte->body);
     if (!ast_tail_is_empty(&query->tail))
         return bind_error(&context, last->span, "ORDER BY and LIMIT are not supported in a recursive query");
-    ExprList exprs = rows_exprs(&context, &step), types = rows_exprs(&context, &cte->body);
+    ExprList exprs = rows_exprs(&context, &step);
     for (uint32_t i = 0; i < exprs.count; i++) {
-        if (!(exprs.items[i] = make_cast(&context, exprs.items[i], types.items[i]->type, last->span)))
+        if (!(exprs.items[i] = fit_seed(&context, exprs.items[i], &cte->body.columns.items[i], last->span)))
             return false;
     }
     rows_replace(&context, &step, exprs);

@@ -74,9 +74,18 @@ bool bind_exprs(const Context *context, const AstExprs *asts, ExprList *exprs)
     return true;
 }
 
+static const Expr *bind_lazy(const Context *context, ExprKind kind, const AstExpr *ast)
+{
+    ExprList args = { 0 };
+    return bind_exprs(context, &ast->args, &args) ? make_lazy(context, kind, args, ast->span) : NULL;
+}
+
+/* A filter's conjuncts are tested in turn, so the subqueries among them need no guards. */
 const Expr *bind_condition(const Context *context, const AstExpr *ast)
 {
-    return make_cast(context, bind_expr(context, ast), TYPE(TYPE_BOOL), ast->span);
+    const Expr *condition =
+        ast->kind == AST_AND ? bind_lazy(context, EXPR_AND, ast) : bind_expr(context, ast);
+    return make_cast(context, condition, TYPE(TYPE_BOOL), ast->span);
 }
 
 /* For a value that the caller puts in `uses` places, but that must be one value. */
@@ -184,12 +193,6 @@ static const Expr *bind_between(const Context *context, const AstExpr *ast)
                  : NULL;
 }
 
-static const Expr *bind_lazy(const Context *context, ExprKind kind, const AstExpr *ast)
-{
-    ExprList args = { 0 };
-    return bind_exprs(context, &ast->args, &args) ? make_lazy(context, kind, args, ast->span) : NULL;
-}
-
 static const Expr *bind_case_of(const Context *context, const AstExpr *ast)
 {
     AstExprs rest = { ast->args.items + 1, ast->args.count - 1, 0 };
@@ -270,7 +273,10 @@ const Expr *bind_expr(const Context *context, const AstExpr *ast)
         return bind_subquery(context, ast); /* Its query counts as the level of nesting. */
     if (!bind_enter(context, ast->span, 1))
         return NULL;
+    uint32_t first_step = context->steps->count;
     const Expr *expr = ast->kind == AST_ANY ? bind_subquery(context, ast) : bind_by_kind(context, ast);
+    if (expr)
+        guard_subqueries(context, expr, first_step);
     bind_leave(context);
     return expr;
 }

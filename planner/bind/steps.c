@@ -2,6 +2,8 @@
  * values that must be computed once. Each defines a column, and waits in a list until its input is known. */
 #include "planner/bind/binder.h"
 
+#define MAX_GUARDING_ARGUMENTS 256 /* The guards of one expression grow with the square of this. */
+
 static const Expr *add_step(const Context *context, Relation *relation, Imports imports, ColumnId id,
                             Span span)
 {
@@ -96,6 +98,48 @@ const Expr *bind_subquery(const Context *context, const AstExpr *ast)
     return add_step(context, join, outer.imports, join->defines.items[0], ast->span);
 }
 
+/* What holds for a row that goes on past argument `at` of a lazy expression to argument `wanted`; or NULL. */
+static const Expr *passes(const Context *context, const Expr *lazy, uint32_t at, uint32_t wanted)
+{
+    const Expr *arg = lazy->args[at];
+    if (lazy->kind == EXPR_COALESCE)
+        return make_unary(context, "is_null", arg, arg->span);
+    if (lazy->kind == EXPR_CASE && at % 2)
+        return NULL;
+    bool is_taken = lazy->kind == EXPR_CASE && wanted == at + 1;
+    return make_binary(context, is_taken ? "is_not_distinct_from" : "is_distinct_from", arg,
+                       expr_boolean(context->binder->arena, lazy->kind != EXPR_AND), arg->span);
+}
+
+static void guard_step(const Context *context, const Step *step, const Expr *lazy)
+{
+    uint32_t reader = 0;
+    while (reader < lazy->arg_count && !expr_reads_range(lazy->args[reader], step->column, step->column + 1))
+        reader++;
+    ExprList guards = { 0 };
+    for (uint32_t at = 0; at < reader && reader < lazy->arg_count; at++) {
+        const Expr *guard = passes(context, lazy, at, reader);
+        if (guard && !guard->is_volatile)
+            PUSH(context, guards, guard);
+    }
+    if (!guards.count)
+        return;
+    if (step->relation->guard)
+        PUSH(context, guards, step->relation->guard);
+    step->relation->guard = make_lazy(context, EXPR_AND, guards, lazy->span);
+}
+
+/* Within a function's body a subquery may be an argument that is read again elsewhere. */
+void guard_subqueries(const Context *context, const Expr *expr, uint32_t first_step)
+{
+    if (expr->kind == EXPR_CALL || context->frame || expr->arg_count > MAX_GUARDING_ARGUMENTS)
+        return;
+    for (uint32_t i = first_step; i < context->steps->count; i++) {
+        if (context->steps->items[i].relation->kind == REL_JOIN)
+            guard_step(context, &context->steps->items[i], expr);
+    }
+}
+
 static bool any_reads(ExprList exprs, ColumnId first, ColumnId end)
 {
     for (uint32_t i = 0; i < exprs.count; i++) {
@@ -107,8 +151,10 @@ static bool any_reads(ExprList exprs, ColumnId first, ColumnId end)
 
 static bool step_reads(const Step *step, ColumnId first, ColumnId end)
 {
-    return any_reads(step->relation->exprs, first, end) || any_reads(step->imports.exprs, first, end) ||
-           (step->relation->any && expr_reads_range(step->relation->any, first, end));
+    const Relation *relation = step->relation;
+    return any_reads(relation->exprs, first, end) || any_reads(step->imports.exprs, first, end) ||
+           (relation->any && expr_reads_range(relation->any, first, end)) ||
+           (relation->guard && expr_reads_range(relation->guard, first, end));
 }
 
 bool steps_read(const Steps *steps, ColumnId first, ColumnId end)
@@ -181,7 +227,8 @@ bool add_grouped_steps(const Context *context, Relation **relation, Steps steps)
     for (uint32_t i = 0; i < steps.count; i++) {
         Relation *step = steps.items[i].relation;
         if (!regroup_all(context, step->exprs) || !regroup_all(context, steps.items[i].imports.exprs) ||
-            (step->any && !(step->any = regroup(context, step->any))))
+            (step->any && !(step->any = regroup(context, step->any))) ||
+            (step->guard && !(step->guard = regroup(context, step->guard))))
             return false;
     }
     *relation = add_steps(context, *relation, steps);

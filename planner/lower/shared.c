@@ -47,7 +47,10 @@ static void compute_recursion(Lowering *lowering, Shared *shared)
     shared->dataset = plan->dataset_count++;
     lowering->planner->visit++;
     hoist_invariants(lowering, &shared->step.relation);
-    Loop loop = { .first_job = plan->jobs.count, .working = shared->working, .all = shared->dataset };
+    Loop loop = { .first_job = plan->jobs.count,
+                  .working = shared->working,
+                  .all = shared->dataset,
+                  .enough_rows = shared->limit ? shared->limit : NO_LIMIT };
     loop.produced = flow_store(lowering, lower_branch(lowering, &shared->step));
     loop.end_job = plan->jobs.count;
     ARRAY_PUSH(lowering->arena, plan->loops, loop);

@@ -182,6 +182,7 @@ ExprSlots relation_expr_slots(Arena *arena, Relation *relation)
     ExprSlots slots = { 0 };
     add_list_slots(arena, &slots, relation->exprs, relation->order);
     add_slot(arena, &slots, &relation->any);
+    add_slot(arena, &slots, &relation->guard);
     for (uint32_t i = 0; i < relation->aggregates.count; i++) {
         BoundAggregate *aggregate = &relation->aggregates.items[i];
         add_list_slots(arena, &slots, aggregate->args, aggregate->order);

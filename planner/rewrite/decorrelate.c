@@ -155,34 +155,74 @@ static Relation *join_one_row(Planner *planner, Relation *join)
     return build_filter(planner, join->right, join->exprs);
 }
 
-static Relation *build_independent(Planner *planner, Relation *join)
+/* Which is an error for a subquery that serves as a value. */
+static bool can_match_twice(const Relation *relation)
 {
-    Arena *arena = planner->arena;
-    join->dependent = false;
-    simplify_existence(join);
-    ColumnSet outer = ids_within(arena, tree_reads(arena, join->right), relation_columns(arena, join->input));
-    if (outer.count) {
-        Relation *replacement = join_one_row(planner, join);
-        if (replacement || (replacement = join_scalar_aggregate(planner, join, outer)))
-            return replacement;
-        Lifter lifter = { .planner = planner, .outer = outer };
-        if (lift(&lifter, join->right)) {
-            apply_lift(&lifter, join->right);
-            join->exprs = exprs_concat(arena, lifter.lifted, join->exprs);
-        } else {
-            join_over_domain(planner, join, outer);
-        }
+    return relation->kind == REL_JOIN && relation->join == JOIN_SINGLE && !at_most_one_row(relation->right);
+}
+
+static bool tree_can_fail(Planner *planner, Relation *relation)
+{
+    for (uint32_t i = 0; i < relation_child_count(relation); i++)
+        if (tree_can_fail(planner, *relation_child(relation, i)))
+            return true;
+    return node_can_fail(planner, relation) || can_match_twice(relation);
+}
+
+/* The x of `x IN (...)` becomes a key, which is computed for every row. */
+static void guard_compared_value(Planner *planner, Relation *join, const Expr *guard)
+{
+    const Expr *value = join->any->args[0];
+    if (join->any->kind != EXPR_CALL || !expr_can_fail(value))
+        return;
+    const Expr *guarded = build_if(planner, guard, value, build_null(planner, value->type));
+    join->any = with_operand(planner, join->any, 0, relation_compute(planner, &join->input, guarded));
+}
+
+/* Returns what takes the join's place, or NULL if it stays. */
+static Relation *untie(Planner *planner, Relation *join, ColumnSet outer, const Expr *guard)
+{
+    if (guard && tree_can_fail(planner, join->right)) {
+        join_over_domain(planner, join, outer, build_list(planner, guard));
+        return NULL;
     }
-    join->right = decorrelate(planner, join->right);
-    return join;
+    Relation *replacement = join_one_row(planner, join);
+    if (replacement || (replacement = join_scalar_aggregate(planner, join, outer)))
+        return replacement;
+    Lifter lifter = { .planner = planner, .outer = outer };
+    if (lift(&lifter, join->right)) {
+        apply_lift(&lifter, join->right);
+        join->exprs = exprs_concat(planner->arena, lifter.lifted, join->exprs);
+    } else {
+        join_over_domain(planner, join, outer, (ExprList){ 0 });
+    }
+    return NULL;
 }
 
 Relation *decorrelate(Planner *planner, Relation *relation)
 {
-    if (relation->kind != REL_JOIN || !relation->dependent) {
+    if (relation->kind != REL_JOIN) {
         rewrite_children(planner, relation, decorrelate);
         return relation;
     }
+    Arena *arena = planner->arena;
+    const Expr *guard = relation->guard ? conjunct_tried(planner, relation->guard) : NULL;
+    bool guards_matches = can_match_twice(relation);
+    relation->guard = NULL;
     relation->input = decorrelate(planner, relation->input);
-    return build_independent(planner, relation);
+    if (guard && relation->any && relation->any->arg_count)
+        guard_compared_value(planner, relation, guard);
+    if (relation->dependent) {
+        relation->dependent = false;
+        simplify_existence(relation);
+        ColumnSet outer =
+            ids_within(arena, tree_reads(arena, relation->right), relation_columns(arena, relation->input));
+        Relation *replacement = outer.count ? untie(planner, relation, outer, guard) : NULL;
+        if (replacement)
+            return replacement;
+    }
+    if (guards_matches)
+        relation->exprs = exprs_concat(arena, relation->exprs, build_list(planner, guard));
+    relation->right = decorrelate(planner, relation->right);
+    return relation;
 }

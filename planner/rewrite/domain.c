@@ -180,10 +180,10 @@ static ColumnIds spread(Domain *domain, Relation **slot)
     return below;
 }
 
-void join_over_domain(Planner *planner, Relation *join, ColumnSet outer)
+void join_over_domain(Planner *planner, Relation *join, ColumnSet outer, ExprList guards)
 {
-    Relation *values =
-        build_grouping(planner, relation_twice(planner, &join->input), build_columns(planner, outer));
+    Relation *askers = build_filter(planner, relation_twice(planner, &join->input), guards);
+    Relation *values = build_grouping(planner, askers, build_columns(planner, outer));
     Domain domain = { planner, outer, build_shared(planner, "outer values", values) };
     ColumnIds inner = spread(&domain, &join->right);
     join->exprs = exprs_concat(planner->arena, build_same(planner, outer, inner), join->exprs);

@@ -128,6 +128,16 @@ static void inline_shared(Planner *planner, Relation *reader)
     reader->shared = NULL;
 }
 
+/* A recursion without an end is ended by the LIMIT that reads it. */
+static void limit_recursion(const Relation *limit)
+{
+    const Relation *reader = limit->input;
+    while (reader->kind == REL_PROJECT)
+        reader = reader->input;
+    if (reader->kind == REL_SHARED && reader->shared->readers == 1 && limit->limit != NO_LIMIT)
+        reader->shared->limit = MAX(limit->offset + limit->limit, 1);
+}
+
 static Relation *normalize(Normalizer *normalizer, Relation *relation)
 {
     Arena *arena = normalizer->planner->arena;
@@ -149,6 +159,8 @@ static Relation *normalize(Normalizer *normalizer, Relation *relation)
         relation->right = left;
         relation->join = JOIN_LEFT;
     }
+    if (relation->kind == REL_LIMIT)
+        limit_recursion(relation);
     if (relation->kind == REL_PROJECT)
         drop_renames(normalizer, relation);
     return relation->kind == REL_PROJECT && !relation->exprs.count ? relation->input : relation;

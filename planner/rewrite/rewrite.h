@@ -33,8 +33,9 @@ Relation *simplify_sorts(Planner *planner, Relation *relation);          /* sort
 ExprList prune_files(Planner *planner, Relation *scan, ExprList conjuncts);
 /* windows.c. Records on `window` how many rows of each partition `conjunct` can keep. */
 void limit_window(Relation *window, const Expr *conjunct);
-/* domain.c. Makes a dependent join, whose right side reads the columns `outer`, an ordinary one. */
-void join_over_domain(Planner *planner, Relation *join, ColumnSet outer);
+/* domain.c. Makes a dependent join, whose right side reads the columns `outer`, an ordinary one. That side is
+ * computed only for the left rows that pass `guards`. */
+void join_over_domain(Planner *planner, Relation *join, ColumnSet outer, ExprList guards);
 /* running.c. `left` with the aggregates, which must be able to run, of the rows that meet `conditions`: any
  * equalities and one inequality, each of a value that reads only `outer` with one that reads none of it. */
 bool aggregates_can_run(const Relation *grouping);
