@@ -2,9 +2,9 @@
  *
  *     f(DISTINCT x) GROUP BY k  =  f(x) GROUP BY k, over the groups of (k, x)
  *
- * With several such argument lists, or other aggregates too, each row is repeated once for each kind, under a
- * tag. An ORDER BY that all the aggregates can live with becomes the shuffle's secondary sort. What is left
- * collects its group's rows in memory. */
+ * With several such argument lists, or other aggregates that have no partials, each row is repeated once for
+ * each kind, under a tag. An ORDER BY that all the aggregates can live with becomes the shuffle's secondary
+ * sort. What is left collects its group's rows in memory. */
 #include "planner/rewrite/rewrite.h"
 
 static void drop_needless_modifiers(BoundAggregate *aggregate)
@@ -69,7 +69,7 @@ typedef struct TwoLevels {
     ARRAY(DistinctKind) kinds;
     uint32_t *kind_of; /* For each DISTINCT aggregate. */
     ExprList inputs;   /* Of all kinds. */
-    bool has_plain;
+    bool has_plain, needs_tags;
 } TwoLevels;
 
 static bool lists_equal(ExprList a, ExprList b)
@@ -87,6 +87,7 @@ static TwoLevels find_kinds(Planner *planner, const Relation *grouping)
     for (uint32_t i = 0; i < grouping->aggregates.count; i++) {
         const BoundAggregate *aggregate = &grouping->aggregates.items[i];
         levels.has_plain |= !aggregate->distinct;
+        levels.needs_tags |= !aggregate->distinct && !aggregate_has_partials(aggregate);
         if (!aggregate->distinct)
             continue;
         ExprList inputs = exprs_concat(arena, aggregate->args, build_list(planner, aggregate->filter));
@@ -155,7 +156,7 @@ static void move_plain_down(Planner *planner, Relation *result, uint32_t index, 
 
 static Relation *split_distinct(Planner *planner, Relation *second, const TwoLevels *levels)
 {
-    bool tagged = levels->kinds.count > 1 || levels->has_plain;
+    bool tagged = levels->kinds.count > 1 || levels->needs_tags;
     Relation *rows = tagged ? repeat_for_kinds(planner, second->input, levels) : second->input;
     ExprList added = tagged ? build_columns(planner, rows->defines) : levels->inputs;
     Relation *first = build_grouping(planner, rows, exprs_concat(planner->arena, second->exprs, added));
@@ -172,7 +173,11 @@ static Relation *split_distinct(Planner *planner, Relation *second, const TwoLev
     for (uint32_t i = 0; i < second->aggregates.count; i++) {
         BoundAggregate *aggregate = &second->aggregates.items[i];
         if (!aggregate->distinct) {
-            move_plain_down(planner, result, i, tags, levels->kinds.count);
+            if (tagged)
+                move_plain_down(planner, result, i, tags, levels->kinds.count);
+            else
+                aggregate_from_partials(planner, result, i,
+                                        build_column(planner, aggregate_add(planner, first, *aggregate)));
             continue;
         }
         const Expr **inputs =

@@ -38,7 +38,7 @@ static ColumnFacts expr_facts(Planner *planner, const Expr *expr)
     return facts;
 }
 
-static double distinct_values(Planner *planner, const Expr *expr)
+double distinct_values(Planner *planner, const Expr *expr)
 {
     double distinct = expr_facts(planner, expr).distinct;
     return distinct >= 1 ? distinct : UNKNOWN_DISTINCT;

@@ -9,6 +9,7 @@
 #include "planner/rewrite/rewrite.h"
 
 #define SMALL_ROWS 4096
+#define CHAIN_WEIGHT 2
 #define MAX_COMPARISONS 8
 
 static bool reads_working(Relation *relation)
@@ -19,7 +20,19 @@ static bool reads_working(Relation *relation)
     return relation->kind == REL_WORKING;
 }
 
-static bool should_swap(const Planner *planner, const Relation *join)
+/* Bytes, weighted by the rows that share a key: following their chains costs more than finding one row. */
+static double hashing_cost(Planner *planner, const Relation *join, const Relation *side)
+{
+    double keys = 1;
+    for (uint32_t i = 0; i < join->exprs.count; i++) {
+        const Expr *condition = join->exprs.items[i];
+        int operand = is_equality(condition) ? operand_from(condition, side->needed) : -1;
+        keys *= operand < 0 ? 1 : distinct_values(planner, condition->args[operand]);
+    }
+    return estimate_bytes(planner, side) * (2 * keys < side->rows ? CHAIN_WEIGHT : 1);
+}
+
+static bool should_swap(Planner *planner, const Relation *join)
 {
     Relation *left = join->input, *right = join->right;
     if (join->join != JOIN_INNER && join->join != JOIN_LEFT && join->join != JOIN_FULL)
@@ -31,7 +44,9 @@ static bool should_swap(const Planner *planner, const Relation *join)
     if (join->join == JOIN_INNER && left_varies != right_varies &&
         fits_broadcast(planner, left_varies ? right : left))
         return right_varies;
-    return right->rows > SMALL_ROWS && estimate_bytes(planner, left) < estimate_bytes(planner, right);
+    return right->rows > SMALL_ROWS &&
+           hashing_cost(planner, join, left) < hashing_cost(planner, join, right) &&
+           (fits_broadcast(planner, left) || !fits_broadcast(planner, right));
 }
 
 /* A key is computed for every row of its side, guarded or not, so one that can fail is taken only for want of

@@ -9,11 +9,6 @@
 #include "planner/rewrite/estimate.h"
 #include "planner/rewrite/rewrite.h"
 
-/* A side of fewer rows costs less to hash than another job does. */
-#define LARGE_ROWS 20000
-/* A side must be estimated to shrink to this share. */
-#define WORTHWHILE_SHARE 0.3
-
 /* If some value passes an inequality, then the least or the greatest does. */
 static const Expr *test_extremes(Planner *planner, Relation *groups, const Expr *inequality, int operand)
 {

@@ -23,6 +23,7 @@ Relation *expand_aggregates(Planner *planner, Relation *relation);       /* aggr
 Relation *bound_large_states(Planner *planner, Relation *relation);      /* large_states.c */
 Relation *aggregate_whole_windows(Planner *planner, Relation *relation); /* windows.c */
 Relation *order_joins(Planner *planner, Relation *relation);             /* join_order.c */
+Relation *group_before_joins(Planner *planner, Relation *relation);      /* partials.c */
 Relation *shrink_join_sides(Planner *planner, Relation *relation);       /* join_sides.c */
 Relation *choose_join_methods(Planner *planner, Relation *relation);     /* join_method.c */
 Relation *simplify_sorts(Planner *planner, Relation *relation);          /* sorts.c */
@@ -36,6 +37,10 @@ void limit_window(Relation *window, const Expr *conjunct);
 /* domain.c. Makes a dependent join, whose right side reads the columns `outer`, an ordinary one. That side is
  * computed only for the left rows that pass `guards`. */
 void join_over_domain(Planner *planner, Relation *join, ColumnSet outer, ExprList guards);
+/* partials.c. Makes an aggregate of the grouping beneath the projection `result` from its `partial` values.
+ */
+bool aggregate_has_partials(const BoundAggregate *bound);
+void aggregate_from_partials(Planner *planner, Relation *result, uint32_t index, const Expr *partial);
 /* running.c. `left` with the aggregates, which must be able to run, of the rows that meet `conditions`: any
  * equalities and one inequality, each of a value that reads only `outer` with one that reads none of it. */
 bool aggregates_can_run(const Relation *grouping);

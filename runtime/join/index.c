@@ -10,6 +10,7 @@
 #define SLOTS_PER_ROW 3
 #define DIRECT_SLOTS_PER_ROW 4
 #define DIRECT_SLOTS_ANYWAY 4096
+#define FEW_ROWS 12
 #define NO_SHARD 0xFF /* For a row whose NULL key matches nothing. */
 
 /* The hash's top bits chose the reducer, and are much the same in all of a table's rows. Its lowest choose
@@ -126,20 +127,64 @@ static ALWAYS_INLINE void compare_column(Storage storage, Vector left, Vector ri
         differs[i] |= !values_equal(storage, &left, rows[i], &right, first[rows[i]]);
 }
 
+/* Whether the table is so small that comparing with each of its rows beats hashing. */
+static bool has_few_short_texts(const JoinTable *table)
+{
+    if (table->rows.count > FEW_ROWS || table->join->keys.count != 1)
+        return false;
+    const Vector *key = &table->rows.columns[table->join->keys.items[0].right];
+    bool all_short = key->type.id == TYPE_TEXT && !key->nulls;
+    for (uint32_t row = 1; all_short && row <= table->rows.count; row++)
+        all_short = !text_is_long((const Text *)key->values + row);
+    return all_short;
+}
+
+SIMD_KERNEL(void, note_equal_texts,
+            (const Text *restrict texts, uint32_t count, Text wanted, uint32_t found,
+             uint32_t *restrict first),
+            (texts, count, wanted, found, first))
+{
+    for (size_t row = 0; row < count; row++)
+        first[row] = (texts[row].words[0] ^ wanted.words[0]) | (texts[row].words[1] ^ wanted.words[1])
+                         ? first[row]
+                         : found;
+}
+
+static void find_among_few(const JoinTable *table, const Batch *left, uint32_t *first)
+{
+    const JoinKey *key = table->join->keys.items;
+    const Vector *mine = &left->columns[key->left];
+    const Text *theirs = table->rows.columns[key->right].values;
+    memset(first, 0, left->count * sizeof *first);
+    for (uint32_t row = table->rows.count; row; row--)
+        note_equal_texts(mine->values, left->count, theirs[row], row, first);
+    for (uint32_t row = 0; mine->nulls && row < left->count; row++)
+        first[row] = mine->nulls[row] ? 0 : first[row];
+}
+
+static ALWAYS_INLINE void prefetch_key(const JoinTable *table, uint32_t row)
+{
+    prefetch(vector_at(&table->rows.columns[table->join->keys.items[0].right], row));
+}
+
 /* Each step is a loop of its own, so that its cache misses overlap. */
 static void find_hashed(const JoinTable *table, const Batch *left, uint32_t *first)
 {
     KeyRows side = { left->columns, true };
     uint64_t hashes[BATCH_ROWS];
-    uint32_t rows[BATCH_ROWS], found = 0, count = left->count;
+    uint32_t rows[BATCH_ROWS + MEMORY_SLACK], count = left->count;
+    uint8_t has_tag[BATCH_ROWS + MEMORY_SLACK];
     hash_keys(table->join, side, 0, count, hashes);
-    for (uint32_t row = 0; row < count; row++)
+    bool is_large = table->rows.count > JOIN_CACHED_ROWS;
+    for (uint32_t row = 0; is_large && row < count; row++)
         prefetch_home(table, hashes[row]);
     for (uint32_t row = 0; row < count; row++) {
         first[row] = row_of(table, *seek(table, hashes[row], false, side, row));
-        rows[found] = row;
-        found += first[row] != 0;
+        has_tag[row] = first[row] != 0;
     }
+    uint32_t found = rows_where(has_tag, count, rows);
+    for (uint32_t i = 0; is_large && i < found; i++)
+        prefetch_key(table, first[rows[i]]);
 
     uint8_t differs[BATCH_ROWS] = { 0 };
     for (uint32_t i = 0; i < table->join->keys.count; i++) {
@@ -168,6 +213,8 @@ void join_table_find(const JoinTable *table, const Batch *left, uint32_t *restri
         const uint32_t *slots = table->slots;
         for (uint32_t row = 0; row < count; row++)
             first[row] = slots[first[row]];
+    } else if (has_few_short_texts(table)) {
+        find_among_few(table, left, first);
     } else {
         find_hashed(table, left, first);
     }
@@ -305,6 +352,10 @@ static bool insert_rows(Indexing *indexing, uint32_t base, const uint32_t *rows,
             prefetch(&table->slots[indexing->slot_of_row[base + rows[i]]]);
         else
             prefetch_home(table, indexing->hashes[base + rows[i]]);
+    }
+    for (uint32_t i = 0; !is_direct && i < count; i++) {
+        const JoinShard *shard = shard_of(table, indexing->hashes[base + rows[i]]);
+        prefetch_key(table, row_of(table, shard->slots[home_of(shard, indexing->hashes[base + rows[i]])]));
     }
     while (count--) {
         uint32_t row = base + rows[count];

@@ -14,6 +14,7 @@
 
 #define JOIN_MOST_ROWS (UINT32_C(1) << 30)
 #define JOIN_MOST_SHARDS 32
+#define JOIN_CACHED_ROWS 32768 /* A table of no more rows stays in the cache, and needs no prefetching. */
 #define JOIN_INDEX_BYTES_PER_ROW 30 /* At most, while it is built. */
 
 typedef struct JoinShard {

@@ -3,7 +3,6 @@
 #include "base/cancel.h"
 
 #define MOST_NODES_WALKED 10000
-#define CACHED_ROWS 100000
 #define WARMED_LINKS 10
 
 static bool keeps_left(const Join *join)
@@ -284,7 +283,7 @@ static bool join_many(Probe *probe, Error *err)
 {
     uint32_t count = probe->left->count;
     probe->settled = keeps_left(probe->join) && probe->is_last_lot ? 0 : count;
-    if (probe->table->rows.count > CACHED_ROWS && !probe->table->ranges)
+    if (probe->table->rows.count > JOIN_CACHED_ROWS && !probe->table->ranges)
         warm_chains(probe);
     for (uint32_t row = 0; row < count;) {
         uint32_t total = 0;
