@@ -87,8 +87,8 @@ static NameList command_line(Arena *arena, const ClusterOptions *options, const 
 {
     const Launcher *launcher = &launchers[options->engine];
     const char *home = getenv(launcher->home);
-    jvm.command =
-        home && *home ? arena_printf(arena, "%s/bin/%s", home, launcher->command) : launcher->command;
+    const char *at_home = home && *home ? arena_printf(arena, "%s/bin/%s", home, launcher->command) : NULL;
+    jvm.command = at_home && access(at_home, F_OK) == 0 ? at_home : launcher->command;
     NameList words = { 0 };
     ARRAY_PUSH(arena, words, jvm.command);
     if (options->engine == CLUSTER_SPARK) {

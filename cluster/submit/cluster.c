@@ -100,11 +100,12 @@ static bool run_job(const JobRun *run, Error *err)
 /* Leaves the result in run->rows. Call end_statement() afterwards in any case. */
 static bool run_statement(const ClusterStatement *statement, Run *run, Segments *result, Error *err)
 {
+    uint32_t reducers = cluster.reducers ? cluster.reducers : run->settings->reducers;
     cluster.submission = (Submission){ .broker = &cluster.broker,
                                        .statement = statement,
                                        .settings = run->settings,
                                        .progress = &run->progress,
-                                       .chosen_reducers = cluster.reducers,
+                                       .chosen_reducers = MIN(reducers, MOST_REDUCERS),
                                        .next.statement = cluster.statements++ };
     run->keep_rows = true;
     run->run_job = run_job;

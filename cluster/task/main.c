@@ -164,6 +164,8 @@ void cluster_task_main(char **arguments, Replay *replay)
     Error err;
     if (run(arguments, replay, &err))
         _exit(0);
+    if (err.kind == ERR_CANCELLED)
+        error_set(&err, ERR_IO, NO_SPAN, "a task was stopped by a signal on its node");
     Buffer failure = { 0 };
     buffer_printf(&failure, "%s%c%s", err.message, '\0', err.hint);
     _exit(whole_file_write(task_path(&self, "failure"), bytes_of(&failure), &err) ? 1 : 2);
