@@ -12,6 +12,7 @@ INSTALLED_FILES := udf/mrsql_plugin.h:include/mrsql_plugin.h \
 install: $(BINARY) ## Install under PREFIX (/usr/local), within DESTDIR if that is set
 	install -D -m 755 $(BINARY) '$(TOP)/bin/mrsql'
 	for pair in $(INSTALLED_FILES); do install -D -m 644 $${pair%:*} '$(TOP)'/$${pair#*:} || exit; done
+	[ ! -f $(JAR) ] || install -D -m 644 $(JAR) '$(TOP)/share/mrsql/mrsql.jar'
 	install -d '$(TOP)/share/pkgconfig' '$(TOP)/share/doc/mrsql'
 	{ echo 'prefix=$(PREFIX)'; sed 's/@VERSION@/$(VERSION)/' packaging/mrsql.pc.in; } >$(BUILD)/mrsql.pc
 	install -m 644 $(BUILD)/mrsql.pc '$(TOP)/share/pkgconfig'
@@ -21,7 +22,7 @@ install: $(BINARY) ## Install under PREFIX (/usr/local), within DESTDIR if that 
 uninstall: ## Remove what `make install` put there
 	for pair in $(INSTALLED_FILES); do rm -f '$(TOP)'/$${pair#*:}; done
 	rm -f '$(TOP)/bin/mrsql' '$(TOP)/share/pkgconfig/mrsql.pc'
-	rm -rf '$(TOP)/share/doc/mrsql'
+	rm -rf '$(TOP)/share/doc/mrsql' '$(TOP)/share/mrsql'
 
 deb: $(BINARY) ## Build a Debian package in $(BUILD)
 	@mk/packages check deb

@@ -29,7 +29,7 @@ class MockEngineTest(EngineCases, ClusterTest):
         self.assertEqual(self.passes(), ["map and reduce 3 1"])
         self.compare("FROM 'sales.csv' ORDER BY price", "--split-size", "60K", keys=engine_options("reducers=5"))
         self.assertRegex(", ".join(self.passes()), r"^map 3 0, reduce \d 5$")
-        self.compare("SET reducers = 2; SELECT a.id FROM 'sales.csv' a FULL JOIN 'sales.csv' USING (id) WHERE a.id = 5")
+        self.compare("SET reducers = 2; SELECT 1 FROM 'sales.csv' a FULL JOIN 'sales.csv' USING (id)")
         self.assertEqual(self.passes(), ["map and reduce 2 2"])
         self.compare("DESCRIBE 'sales.csv'; SELECT 1")
         self.assertEqual(self.passes(), [])
