@@ -37,7 +37,7 @@ static bool finish_groups(AggregateReducer *reducer, Batch *result, Error *err)
     bool ok = states_finish(&reducer->states, result->count, &reducer->scratch,
                             result->columns + reducer->job->group_keys, err) &&
               stage_emit(&reducer->stage, result, err);
-    states_clear(&reducer->states);
+    states_truncate(&reducer->states, 0);
     return ok;
 }
 

@@ -174,6 +174,8 @@ static ALWAYS_INLINE size_t probe(const KeyTable *table, Search search, const ui
         search.numbers[row_at(rows, i)] = slots[search.places[row_at(rows, i)]];
 
     uint8_t differs[BATCH_ROWS];
+    if (count == 0)
+        return 0;
     size_t i = 0;
     for (bool is_large = table->keys.size > CACHED_BYTES; is_large && i + PREFETCH_AHEAD < count; i++) {
         const uint64_t *later = keys + search.numbers[row_at(rows, i + PREFETCH_AHEAD)] * search.width;
@@ -193,26 +195,26 @@ static ALWAYS_INLINE size_t probe(const KeyTable *table, Search search, const ui
     return misses;
 }
 
-static ALWAYS_INLINE uint32_t find_or_add(KeyTable *table, Search search, size_t row)
+/* Goes on from the row's slot until it finds the key or a free slot. */
+static ALWAYS_INLINE bool find_alone(const KeyTable *table, Search search, size_t row)
 {
-    size_t mask = ((size_t)1 << table->slot_bits) - 1;
-    for (size_t at = search.places[row];; at = (at + 1) & mask) {
-        uint32_t number = table->slots[at];
+    uint32_t mask = (UINT32_C(1) << table->slot_bits) - 1;
+    for (;; search.places[row] = (search.places[row] + 1) & mask) {
+        uint32_t number = search.numbers[row] = table->slots[search.places[row]];
         if (is_key_of((const uint64_t *)table->keys.data + number * search.width, search, row))
-            return number;
-        if (number == 0) {
-            append_key(&table->keys, search.planes, search.width, row);
-            return table->slots[at] = table->count++;
-        }
+            return true;
+        if (number == 0)
+            return false;
     }
 }
 
-/* The rows step from slot to slot together while that settles many. The rest go on one by one. */
-static ALWAYS_INLINE void assign_as(size_t width, KeyTable *table, KeyPlanes planes, size_t count,
-                                    uint32_t *groups)
+/* The rows step from slot to slot together while that settles many. The rest go on one by one. Keys that the
+ * table lacks are added, or else listed in `missing`. */
+static ALWAYS_INLINE uint32_t search_as(size_t width, KeyTable *table, KeyPlanes planes, size_t count,
+                                        uint32_t *groups, uint32_t *missing)
 {
     uint32_t places[BATCH_ROWS], lists[2][BATCH_ROWS + MEMORY_SLACK], *missed = lists[0];
-    uint32_t mask = (UINT32_C(1) << table->slot_bits) - 1;
+    uint32_t mask = (UINT32_C(1) << table->slot_bits) - 1, missing_count = 0;
     Search search = { { 0 }, planes, width, places, groups };
     for (size_t word = 0; word < MIN(width, UNROLLED_WIDTH); word++)
         search.first_planes[word] = planes[word];
@@ -226,29 +228,52 @@ static ALWAYS_INLINE void assign_as(size_t width, KeyTable *table, KeyPlanes pla
         missed = lists[missed == lists[0]];
         misses = probe(table, search, rows, misses, missed);
     }
-    for (size_t i = 0; i < misses; i++)
-        groups[missed[i]] = find_or_add(table, search, missed[i]);
+    for (const uint32_t *row = missed; row < missed + misses; row++) {
+        if (find_alone(table, search, *row))
+            continue;
+        if (missing) {
+            missing[missing_count++] = *row;
+        } else {
+            append_key(&table->keys, planes, width, *row);
+            groups[*row] = table->slots[places[*row]] = table->count++;
+        }
+    }
+    return missing_count;
+}
+
+static uint32_t search_batch(KeyTable *table, KeyPlanes planes, size_t count, uint32_t *groups,
+                             uint32_t *missing)
+{
+    switch (table->layout.width) { /* Narrow keys get unrolled loops. */
+    case 1:
+        return search_as(1, table, planes, count, groups, missing);
+    case 2:
+        return search_as(2, table, planes, count, groups, missing);
+    case 3:
+        return search_as(3, table, planes, count, groups, missing);
+    case UNROLLED_WIDTH:
+        return search_as(UNROLLED_WIDTH, table, planes, count, groups, missing);
+    default:
+        return search_as(table->layout.width, table, planes, count, groups, missing);
+    }
 }
 
 void key_table_assign(KeyTable *table, const Batch *batch, uint32_t *groups)
 {
+    table->texts.is_closed = false;
     KeyPlanes planes = pack_keys(table, batch);
-    size_t width = table->layout.width;
     make_room(table, batch->count);
     if (table->count == 0) {
-        append_key(&table->keys, planes, width, 0);
+        append_key(&table->keys, planes, table->layout.width, 0);
         table->count = 1;
     }
-    if (width == 1) /* Narrow keys get unrolled loops. */
-        assign_as(1, table, planes, batch->count, groups);
-    else if (width == 2)
-        assign_as(2, table, planes, batch->count, groups);
-    else if (width == 3)
-        assign_as(3, table, planes, batch->count, groups);
-    else if (width == 4)
-        assign_as(4, table, planes, batch->count, groups);
-    else
-        assign_as(width, table, planes, batch->count, groups);
+    search_batch(table, planes, batch->count, groups, NULL);
+}
+
+uint32_t key_table_find(KeyTable *table, const Batch *batch, uint32_t *groups, uint32_t *missing)
+{
+    table->texts.is_closed = true;
+    return search_batch(table, pack_keys(table, batch), batch->count, groups, missing);
 }
 
 uint32_t key_table_count(const KeyTable *table)

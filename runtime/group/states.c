@@ -42,12 +42,13 @@ void states_grow(States *states, uint32_t count)
     states->count = count;
 }
 
-void states_clear(States *states)
+void states_truncate(States *states, uint32_t count)
 {
     for (uint32_t i = 0; states->arrays && i < states->job->aggregates.count; i++)
-        states->arrays[i].size = 0;
-    states->count = 0;
-    arena_reset(&states->arena);
+        states->arrays[i].size = (size_t)count * states->job->aggregates.items[i].aggregate->state_size;
+    states->count = count;
+    if (count == 0)
+        arena_reset(&states->arena);
 }
 
 void states_free(States *states)

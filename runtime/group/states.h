@@ -15,7 +15,7 @@ typedef struct States {
 } States;
 
 void states_grow(States *states, uint32_t count); /* New groups have seen no row. */
-void states_clear(States *states);
+void states_truncate(States *states, uint32_t count);
 void states_free(States *states); /* Leaves them empty. */
 size_t states_size(const States *states);
 

@@ -33,6 +33,8 @@ static const char *intern(TextPool *pool, const Text *text, uint32_t hash)
     uint32_t length = text->long_length;
     for (size_t at = hash;; at++) {
         PooledText *slot = &pool->slots[at & (pool->capacity - 1)];
+        if (!slot->bytes && pool->is_closed)
+            return text->pointer;
         if (!slot->bytes) {
             *slot = (PooledText){ text_keep(&pool->copies, text).pointer, length, hash };
             pool->count++;

@@ -9,6 +9,7 @@ typedef struct TextPool {
     PooledText *slots;
     size_t count, capacity;
     Arena copies;
+    bool is_closed; /* It takes no new strings, and leaves those as they are. */
 } TextPool;
 
 /* Points each long string at the pool's copy. Takes the two words of up to a batch of Texts. */

@@ -6,6 +6,7 @@
 #define TRUSTED_BYTES (64 * MIB)     /* Once so much input fits its types, rows may be shown. */
 #define BYTES_PER_WORKER (256 * KIB) /* With less to do, starting a thread does not pay. */
 #define ROWS_PER_WORKER 4096
+#define PIPE_ROWS (4 << 20) /* A guess, for each thread. */
 #define TASKS_PER_WORKER 8
 #define MOST_TASK_ROWS 65536
 #define PROGRAM_BYTES (64 * MIB) /* Of input, for each start of a TRANSFORM's program. */
@@ -138,7 +139,7 @@ static bool map_files(MapPhase *phase, Error *err)
     Source *source = input->source;
     bool is_pipe = source->file_count && source->files[0].info.kind == FILE_STREAM;
     uint32_t workers = is_pipe ? run->threads : workers_for(run, source->bytes, BYTES_PER_WORKER);
-    run->context->expected_rows = is_pipe ? UINT32_MAX : (uint64_t)source->rows / workers;
+    run->context->expected_rows = is_pipe ? PIPE_ROWS : (uint64_t)source->rows / workers;
     Settings settings = *run->context->settings;
     if (pipeline_starts_programs(&input->mapper)) {
         size_t share = is_pipe ? run->context->memory : (size_t)source->bytes / workers + BYTES_PER_WORKER;
