@@ -17,11 +17,6 @@
 #define CONTEXT_BYTES 70
 #define WHOLE_LINE_BYTES 160
 
-static bool continues_character(char byte)
-{
-    return (byte & 0xC0) == 0x80;
-}
-
 typedef struct Position {
     size_t line, column; /* From 1; the column counts characters. */
     const char *line_start;

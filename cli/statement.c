@@ -9,10 +9,12 @@
 
 #include "base/cancel.h"
 #include "cli/engine.h"
+#include "cli/part_labels.h"
 #include "cli/progress.h"
 #include "cli/report.h"
 #include "cli/summary.h"
 #include "cli/watcher.h"
+#include "runtime/dataset.h"
 #include "udf/registry.h"
 
 typedef struct Execution {
@@ -75,6 +77,8 @@ static bool explain(Execution *execution, Error *err)
                  action->explain_format);
     bool printed = print_to_stdout(buffer_string(&text), err);
     buffer_free(&text);
+    if (action->analyze)
+        report_skew(execution->run.plan, execution->run.counters);
     return printed;
 }
 
@@ -82,10 +86,8 @@ static bool store_rows(Execution *execution, Error *err)
 {
     const Action *action = &execution->action;
     execution->run.keep_rows = true;
-    if (!run_jobs(execution, err)) {
-        dataset_free(execution->run.rows);
+    if (!run_jobs(execution, err))
         return false;
-    }
     Dataset *rows = execution->run.rows;
     if (action->append_to) {
         dataset_absorb(action->append_to, rows);
@@ -96,10 +98,15 @@ static bool store_rows(Execution *execution, Error *err)
     return true;
 }
 
-static void list_parts(const Execution *execution, const PartSummary *parts, uint32_t count)
+static void list_parts(Execution *execution, const PartSummary *parts, uint32_t count)
 {
-    if (count && !execution->options->quiet)
-        report_parts(parts, count, execution->destination.path, execution->action.query->part_labels);
+    const Run *run = &execution->run;
+    if (!count || execution->options->quiet)
+        return;
+    const char *const *labels = run->shown_job
+                                    ? label_parts(&execution->arena, run->shown_job, run->shown_rows, count)
+                                    : execution->action.query->part_labels;
+    report_parts(parts, count, execution->destination.path, labels);
 }
 
 static bool have_tasks_write(Execution *execution, Error *err)
@@ -123,12 +130,16 @@ static bool write_rows(Execution *execution, Error *err)
     run->sink = sink_open(destination, &run->plan->result, run->settings, err);
     if (!run->sink)
         return false;
+    Dataset part_values = { 0 };
+    run->shown_job = plan_ranking_job(run->plan);
+    run->shown_rows = &part_values;
     bool ran = run_jobs(execution, err);
     watcher_set_activity(ACTIVITY_RUNNING);
     bool written = ran && cancel_check(err) && sink_commit(run->sink, err);
     const PartSummary *parts = NULL;
     uint32_t part_count = written ? sink_parts(run->sink, &parts) : 0;
     list_parts(execution, parts, part_count);
+    dataset_clear(&part_values);
     execution->rows_were_shown = !written && !sink_can_restart(run->sink);
     sink_close(run->sink);
     return written;

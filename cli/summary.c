@@ -1,18 +1,17 @@
 /* cli/summary.c: --stats, and the listing of a job folder. */
 #include "cli/summary.h"
 
+#include <ctype.h>
+
 #include "cli/report.h"
 #include "cli/terminal.h"
+#include "planner/explain/describe.h"
 
 #define LISTED_PARTS 12
+#define LABEL_COLUMNS 60
 #define SKEW_LEAST_ROWS 10000 /* Below this an uneven share costs nothing. */
 
-static void append_counter(Buffer *out, const char *name, Words value)
-{
-    buffer_printf(out, "  %-24s%15s\n", name, value.text);
-}
-
-static void append_skew_hint(Buffer *out, const Job *job, const JobCounters *counters)
+static void append_skew_hint(Buffer *out, const Job *job, uint32_t number, const JobCounters *counters)
 {
     uint64_t rows = job->combiner == COMBINE_NONE ? counters->map_output_rows : counters->combine_output_rows;
     bool has_keys = job->comparator.count || job->partitioner == PARTITION_HASH;
@@ -21,39 +20,51 @@ static void append_skew_hint(Buffer *out, const Job *job, const JobCounters *cou
         return;
     append_coloured(out, COLOUR_CYAN, "hint: ");
     buffer_printf(out,
-                  "One reducer got %.0f%% of this job's records, so the others had little to do. "
+                  "One reducer got %.0f%% of job %u's records, so the others had little to do. "
                   "Look for a key that most rows share.\n",
-                  100 * (double)counters->largest_reduce_rows / (double)rows);
+                  100 * (double)counters->largest_reduce_rows / (double)rows, number);
 }
 
-static void append_job(Buffer *out, const Job *job, const JobCounters *counters)
+void report_skew(const Plan *plan, const JobCounters *counters)
 {
-    append_counter(out, "Map tasks", count_in_words(counters->map_tasks));
-    append_counter(out, "Map input bytes", count_in_words(counters->input_bytes));
-    append_counter(out, "Map input records", count_in_words(counters->map_input_rows));
-    append_counter(out, "Map output records", count_in_words(counters->map_output_rows));
-    if (job->combiner != COMBINE_NONE)
-        append_counter(out, "Combine output records", count_in_words(counters->combine_output_rows));
-    append_counter(out, "Spilled bytes", count_in_words(counters->spilled_bytes));
-    if (job->partitioner != PARTITION_NONE) {
-        append_counter(out, "Shuffled bytes", count_in_words(counters->shuffled_bytes));
-        append_counter(out, "Reduce tasks", count_in_words(counters->reduce_tasks));
-        append_counter(out, "Reduce input groups", count_in_words(counters->reduce_groups));
-    }
-    append_counter(out, "Output records", count_in_words(counters->output_rows));
-    append_skew_hint(out, job, counters);
+    Buffer out = { 0 };
+    for (uint32_t i = 0; i < plan->jobs.count; i++)
+        append_skew_hint(&out, &plan->jobs.items[i], i + 1, &counters[i]);
+    report_lines(&out);
+}
+
+static void append_counter(Buffer *out, const Counter *counter)
+{
+    buffer_printf(out, "  %c%-23s", toupper(counter->name[0]), counter->name + 1);
+    if (counter->is_time)
+        buffer_printf(out, "%13.3f s\n", counter->value);
+    else
+        buffer_printf(out, "%15s\n", count_in_words((uint64_t)counter->value).text);
 }
 
 void report_counters(const Plan *plan, const JobCounters *counters)
 {
+    Arena arena = { 0 };
     Buffer out = { 0 };
-    for (uint32_t i = 0; i < plan->jobs.count; i++) {
-        buffer_printf(&out, "Job %u of %u: map %.3f s, shuffle %.3f s, reduce %.3f s\n", i + 1,
-                      plan->jobs.count, counters[i].map_seconds, counters[i].shuffle_seconds,
-                      counters[i].reduce_seconds);
-        append_job(&out, &plan->jobs.items[i], &counters[i]);
+    for (uint32_t job = 0; job < plan->jobs.count; job++) {
+        buffer_printf(&out, "Job %u of %u\n", job + 1, plan->jobs.count);
+        Counters described = describe_counters(&arena, &plan->jobs.items[job], &counters[job]);
+        for (uint32_t i = 0; i < described.count; i++)
+            append_counter(&out, &described.items[i]);
     }
     report_lines(&out);
+    arena_free(&arena);
+    report_skew(plan, counters);
+}
+
+static void append_label(Buffer *out, const char *label)
+{
+    size_t length = 0;
+    for (unsigned characters = 0; label[length] && characters < LABEL_COLUMNS;)
+        characters += !continues_character(label[++length]);
+    buffer_append_string(out, "  ");
+    append_visible(out, label, length);
+    buffer_append_string(out, label[length] ? "..." : "");
 }
 
 static const char *plural(uint64_t count)
@@ -75,10 +86,8 @@ void report_parts(const PartSummary *parts, uint32_t count, const char *folder, 
     for (uint32_t i = 0; i < MIN(count, LISTED_PARTS); i++) {
         buffer_printf(&out, "  %*s  ", (int)strlen(all_rows.text), count_in_words(parts[i].rows).text);
         append_visible(&out, parts[i].name, strlen(parts[i].name));
-        if (labels && labels[i]) {
-            buffer_append_string(&out, "  ");
-            append_visible(&out, labels[i], strlen(labels[i]));
-        }
+        if (labels && labels[i])
+            append_label(&out, labels[i]);
         buffer_append_char(&out, '\n');
     }
     if (count > LISTED_PARTS)

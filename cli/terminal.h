@@ -12,6 +12,11 @@ void append_coloured(Buffer *out, Colour colour, const char *text);
 /* Shows control characters and invalid UTF-8 as escapes. Returns the columns that the result takes. */
 size_t append_visible(Buffer *out, const char *text, size_t length);
 
+static inline bool continues_character(char byte)
+{
+    return (byte & 0xC0) == 0x80;
+}
+
 /* Returned by value, so that `size_in_words(n).text` can be an argument of printf. */
 typedef struct Words {
     char text[28];

@@ -16,3 +16,6 @@ typedef enum ExplainFormat { EXPLAIN_TEXT, EXPLAIN_DOT, EXPLAIN_JSON } ExplainFo
 
 /* `counters` has an entry for each job, or is NULL if the plan has not run. */
 void plan_explain(Buffer *out, const Plan *plan, const JobCounters *counters, ExplainFormat format);
+/* The job that lists the distinct values of PARTITION BY ... INTO in order, each followed by its part; or
+ * NULL. */
+const Job *plan_ranking_job(const Plan *plan);

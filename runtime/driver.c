@@ -90,6 +90,8 @@ static bool run_job(Driver *driver, uint32_t index, Error *err)
                                 err) &&
              local_run_job(&job_run, err);
     run->counters[index] = context.counters;
+    if (ok && job == run->shown_job && !run->run_job)
+        dataset_share(run->shown_rows, job_run.rows);
     if (!ok)
         *run->lessons = context.lessons;
     if (!ok && err->kind == ERR_RESTART && !can_restart(driver->plan))

@@ -22,6 +22,8 @@ typedef struct Run {
     Sink *sink;
     bool keep_rows;
     Dataset *rows;
+    const Job *shown_job; /* May be NULL. Its output is also put in `shown_rows`, which the caller clears. */
+    Dataset *shown_rows;
     PlanLessons *lessons;  /* Added to before ERR_RESTART. */
     JobCounters *counters; /* One for each job, zeroed by the caller. */
     Progress progress;

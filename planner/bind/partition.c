@@ -23,11 +23,8 @@ static const Expr *number(const Context *context, uint64_t value)
     return expr_integer(context->binder->arena, (int64_t)value);
 }
 
-/* A row for which `part` is NULL goes last. */
-static bool set_numbered(const Context *context, const Expr *part, uint32_t count, Span span, BoundQuery *top)
+static bool set_numbered(const Context *context, const Expr *part, uint32_t count, BoundQuery *top)
 {
-    part = make_pair(context, EXPR_COALESCE, make_cast(context, part, TYPE(TYPE_BIGINT), span),
-                     number(context, count - 1), span);
     top->form = PARTS_NUMBERED;
     top->part_count = count;
     PUSH(context, top->part_keys, part);
@@ -37,8 +34,7 @@ static bool set_numbered(const Context *context, const Expr *part, uint32_t coun
 static bool partition_by_hash(const Context *context, const Expr *hash, uint32_t count, Span span,
                               BoundQuery *top)
 {
-    return set_numbered(context, make_binary(context, "%", hash, number(context, count), span), count, span,
-                        top);
+    return set_numbered(context, make_binary(context, "%", hash, number(context, count), span), count, top);
 }
 
 /* Hive hashes text and several keys otherwise than Hadoop does. */
@@ -103,7 +99,7 @@ static bool partition_by_range(const Context *context, const AstPartitioning *as
     PUSH(context, choices, number(context, count - 1));
     labels[count - 1] = value_text(context, "> ", &previous->value);
     top->part_labels = labels;
-    return set_numbered(context, make_lazy(context, EXPR_CASE, choices, ast->span), count, ast->span, top);
+    return set_numbered(context, make_lazy(context, EXPR_CASE, choices, ast->span), count, top);
 }
 
 /* Gathers the results of a CASE of constants; false if `expr` is anything else. */
@@ -138,19 +134,34 @@ static bool partition_by_values(const Context *context, const Expr *key, ExprLis
             values.items[distinct++] = values.items[i];
     }
     const char **labels = ARENA_NEW(arena, const char *, count);
-    for (uint32_t part = 0; part < count; part++)
-        labels[part] = "";
     ExprList choices = { 0 };
     for (uint64_t i = 0; i < distinct; i++) {
         uint64_t part = distinct <= count ? i : i * count / distinct;
         PUSH(context, choices, make_binary(context, "=", key, values.items[i], span));
         PUSH(context, choices, number(context, part));
-        labels[part] = value_text(context, *labels[part] ? arena_printf(arena, "%.200s, ", labels[part]) : "",
+        labels[part] = value_text(context, labels[part] ? arena_printf(arena, "%.200s, ", labels[part]) : "",
                                   &values.items[i]->value);
     }
     PUSH(context, choices, number(context, count - 1));
     top->part_labels = labels;
-    return set_numbered(context, make_lazy(context, EXPR_CASE, choices, span), count, span, top);
+    return set_numbered(context, make_lazy(context, EXPR_CASE, choices, span), count, top);
+}
+
+/* NULL goes last. */
+static bool partition_by_number(const Context *context, const Expr *key, uint32_t count, Span span,
+                                BoundQuery *top)
+{
+    if (key->type.id == TYPE_BOOL) {
+        const char **labels = ARENA_NEW(context->binder->arena, const char *, count + 1);
+        labels[0] = count > 1 ? "false" : NULL;
+        labels[1] = "true";
+        top->part_labels = labels;
+        key = make_cast(context, key, TYPE(TYPE_BIGINT), span);
+    }
+    const Expr *part = make_cast(context, make_binary(context, "pmod", key, number(context, count), span),
+                                 TYPE(TYPE_BIGINT), span);
+    return set_numbered(context, make_pair(context, EXPR_COALESCE, part, number(context, count - 1), span),
+                        count, top);
 }
 
 static bool partition_into(const Context *context, const AstPartitioning *ast, ExprList keys, BoundQuery *top)
@@ -168,12 +179,8 @@ static bool partition_into(const Context *context, const AstPartitioning *ast, E
     const Expr *key = keys.items[0], *definition = context->binder->facts.items[key->column].definition;
     Type type = key->type;
     if (keys.count == 1 &&
-        (type.id == TYPE_BOOL || type.id == TYPE_BIGINT || (type.id == TYPE_DECIMAL && type.scale == 0))) {
-        if (type.id == TYPE_BOOL)
-            key = make_cast(context, key, TYPE(TYPE_BIGINT), ast->span);
-        return set_numbered(context, make_binary(context, "pmod", key, number(context, count), ast->span),
-                            count, ast->span, top);
-    }
+        (type.id == TYPE_BOOL || type.id == TYPE_BIGINT || (type.id == TYPE_DECIMAL && type.scale == 0)))
+        return partition_by_number(context, key, count, ast->span, top);
     ExprList values = { 0 };
     if (keys.count == 1 && definition && definition->kind == EXPR_CASE &&
         list_results(context, definition, &values) && values.count)

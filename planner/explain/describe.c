@@ -305,33 +305,6 @@ static void describe_output(Describer *describer, const Job *job)
     end_line(describer, "output");
 }
 
-static void list_counters(Describer *describer, const Job *job, const JobCounters *counted)
-{
-    const Counter counters[] = {
-        { "input", "map tasks", (double)counted->map_tasks, false },
-        { "input", "bytes read", (double)counted->input_bytes, false },
-        { "input", "map input records", (double)counted->map_input_rows, false },
-        { "mapper", "map output records", (double)counted->map_output_rows, false },
-        { "mapper", "map time", counted->map_seconds, true },
-        { "combiner", "combine output records", (double)counted->combine_output_rows, false },
-        { "partitioner", "shuffled bytes", (double)counted->shuffled_bytes, false },
-        { "partitioner", "spilled bytes", (double)counted->spilled_bytes, false },
-        { "partitioner", "shuffle time", counted->shuffle_seconds, true },
-        { "reducer", "reduce tasks", (double)counted->reduce_tasks, false },
-        { "reducer", "reduce groups", (double)counted->reduce_groups, false },
-        { "reducer", "records in largest task", (double)counted->largest_reduce_rows, false },
-        { "reducer", "reduce time", counted->reduce_seconds, true },
-        { "output", "output records", (double)counted->output_rows, false },
-    };
-    for (size_t i = 0; i < COUNT_OF(counters); i++) {
-        const char *stage = counters[i].stage;
-        bool needs_shuffle = !strcmp(stage, "partitioner") || !strcmp(stage, "reducer");
-        if (!(needs_shuffle && job->partitioner == PARTITION_NONE) &&
-            !(!strcmp(stage, "combiner") && job->combiner == COMBINE_NONE))
-            ARRAY_PUSH(describer->arena, describer->job->counters, counters[i]);
-    }
-}
-
 static void name_datasets(Describer *describer, JobText *texts)
 {
     const Plan *plan = describer->plan;
@@ -372,7 +345,7 @@ const JobText *describe_jobs(Arena *arena, const Plan *plan, const JobCounters *
         describe_reducer(&describer, job);
         describe_output(&describer, job);
         if (counters)
-            list_counters(&describer, job, &counters[j]);
+            texts[j].counters = describe_counters(arena, job, &counters[j]);
     }
     buffer_free(&describer.line);
     return texts;

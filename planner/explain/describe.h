@@ -14,12 +14,15 @@ typedef struct Counter {
     bool is_time; /* In seconds. */
 } Counter;
 
+typedef ARRAY(Counter) Counters;
+
 typedef struct JobText {
     ARRAY(StageText) stages; /* In running order. A stage has a line for each of its steps. */
-    ARRAY(Counter) counters;
+    Counters counters;
     Positions sources; /* The jobs whose output it reads, from 0. */
     const char *loop;  /* How it repeats, or NULL. */
 } JobText;
 
 /* One for each job. `counters` may be NULL. */
 const JobText *describe_jobs(Arena *arena, const Plan *plan, const JobCounters *counters);
+Counters describe_counters(Arena *arena, const Job *job, const JobCounters *counted); /* Those that apply. */

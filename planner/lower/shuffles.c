@@ -56,9 +56,22 @@ static Job *start_shuffle(Lowering *lowering, Flow *flow, const Shuffle *shuffle
     return job;
 }
 
+/* For EXPLAIN: "ageband(age)" reads better than the CASE that it stands for. */
+static void name_computed_keys(Lowering *lowering, const Shuffle *shuffle, const Relation *relation)
+{
+    const char **names = lowering->planner->columns->names.items;
+    for (uint32_t i = 0; i < relation->exprs.count; i++) {
+        const char **name = &names[shuffle->row.columns.items[shuffle->positions.items[i]]];
+        const char *written = names[relation->defines.items[i]];
+        if (relation->exprs.items[i]->kind != EXPR_COLUMN && strlen(written) < strlen(*name))
+            *name = written;
+    }
+}
+
 void lower_aggregate(Lowering *lowering, Flow *flow, const Relation *relation)
 {
     Shuffle shuffle = shuffle_by(lowering, relation->exprs, relation->key_orders, relation->order);
+    name_computed_keys(lowering, &shuffle, relation);
     uint32_t count = relation->aggregates.count;
     AggregateCall *calls = ARENA_NEW(lowering->arena, AggregateCall, count);
     bool combinable = !relation->order.count;

@@ -5,6 +5,8 @@
  * over the parts in order, so it does. */
 #include "planner/rewrite/rewrite.h"
 
+static const char rank_name[] = "part of the value"; /* Its address marks the column. */
+
 /* The distinct values of `keys` but NULL, in *values, each with its part: the i-th of d goes to part i if
  * d <= n, else to i * n // d. */
 static Relation *rank_values(Planner *planner, Relation *rows, ExprList keys, ColumnIds *values,
@@ -29,8 +31,8 @@ static Relation *rank_values(Planner *planner, Relation *rows, ExprList keys, Co
     const Expr *d = build_column(planner, total), *n = expr_integer(arena, planner->query->part_count);
     const Expr *spread = build_binary(planner, "//", build_binary(planner, "*", i, n), d);
     ranks = build_node(planner, REL_PROJECT, ranks);
-    *part =
-        project_add(planner, ranks, "rank", build_if(planner, build_binary(planner, "<=", d, n), i, spread));
+    *part = project_add(planner, ranks, rank_name,
+                        build_if(planner, build_binary(planner, "<=", d, n), i, spread));
     return ranks;
 }
 
@@ -102,11 +104,13 @@ void plan_parts(Planner *planner, ResultShape *shape)
     ColumnIds keys = { 0 };
     Type *types = ARENA_NEW(planner->arena, Type, query->part_keys.count);
     for (uint32_t i = 0; i < query->part_keys.count; i++) {
-        ARRAY_PUSH(planner->arena, keys, relation_compute(planner, &rows, query->part_keys.items[i]));
+        if (query->form != PARTS_NUMBERED)
+            ARRAY_PUSH(planner->arena, keys, relation_compute(planner, &rows, query->part_keys.items[i]));
         types[i] = query->part_keys.items[i]->type;
     }
-    if (query->form == PARTS_RANKED) {
-        const Expr *part = ranked_part(planner, &rows, keys, &order);
+    if (query->form != PARTS_FOLDERS) {
+        const Expr *part = query->form == PARTS_RANKED ? ranked_part(planner, &rows, keys, &order)
+                                                       : query->part_keys.items[0];
         rows = build_node(planner, REL_PROJECT, rows);
         project_add(planner, rows, "part", part);
         keys = rows->defines;
@@ -117,4 +121,12 @@ void plan_parts(Planner *planner, ResultShape *shape)
         shape->part_count = query->part_count;
     query->result.relation = sort_and_limit(planner, rows, keys, order);
     query->result.columns = ids_concat(planner->arena, query->result.columns, keys);
+}
+
+const Job *plan_ranking_job(const Plan *plan)
+{
+    for (const Job *job = plan->jobs.items; job < plan->jobs.items + plan->jobs.count; job++)
+        if (job->is_broadcast && job->output.count && job->output.names[job->output.count - 1] == rank_name)
+            return job;
+    return NULL;
 }

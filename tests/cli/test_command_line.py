@@ -208,6 +208,19 @@ class OutputTest(MrsqlTest):
         ])
         self.assertEqual(self.mrsql("-q", "-e", sql, "-o", "out").stderr, "")
 
+    def test_the_summary_names_the_values_of_every_form(self):
+        forms = {
+            "'v' || i % 2 INTO 3": ["v0", "v1", ""],
+            "lpad(i::TEXT, 4, '0') INTO 2": ["0000 to 1499", "1500 to 2999"],
+            "i % 2, i < 0 INTO 2": ["0, false", "1, false"],
+            "i > 5 INTO 2": ["false", "true"],
+            "RANGE(i) BOUNDS (7)": ["<= 7", "> 7"],
+            "ageband(i) INTO 2": ["0-20, 21-30", "31~"],
+        }
+        for form, labels in forms.items():
+            lines = self.mrsql("-e", f"FROM range(3000) t(i) PARTITION BY {form}", "-o", "out").stderr.splitlines()
+            self.assertEqual([re.sub(r".*part-r-\d+ *", "", line) for line in lines[1:]], labels, form)
+
     def test_a_long_summary_is_cut(self):
         stderr = self.mrsql("-e", "FROM range(2000) t(i) PARTITION BY i INTO 50", "-o", "out").stderr
         self.assertRegex(stderr, r"^out: 2,000 rows in 50 parts\n(.*\n){12}  and 38 more\n$")

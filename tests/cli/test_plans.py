@@ -104,10 +104,13 @@ class PlanTest(MrsqlTest):
         sql = 'SELECT k AS "a""\\\x1b\x9b" FROM small ORDER BY label'
         self.assertEqual(self.plan(sql)[0]["output"], 'result: a"\\\x1b\x9b')
         self.assertIn('result: a"\\\\x1b\\x9b\n', self.query(f"EXPLAIN {sql}", "small.csv"))
-        self.assertIn(r'result: a\"\\\\x1b\\x9b\l"];', self.query(f"EXPLAIN (FORMAT dot) {sql}", "small.csv"))
+        self.assertIn(r'result: a"\\\x1b\x9b<br/>', self.query(f"EXPLAIN (FORMAT dot) {sql}", "small.csv"))
 
     def test_dot_links_the_jobs(self):
-        self.assertIn("job1 -> job2;", self.query("EXPLAIN (FORMAT dot) SELECT count(DISTINCT k) FROM big", "big.csv"))
+        graph = self.query("EXPLAIN ANALYZE (FORMAT dot) SELECT count(DISTINCT k < 5) FROM big", "big.csv")
+        self.assertRegex(graph, r"job1_\d+ -> job2_0 ")
+        self.assertIn("k &#60; 5", graph)
+        self.assertIn("<i>map input records 30000</i>", graph)
 
     def test_one_huge_group_has_the_same_quantiles_in_little_memory(self):
         sql = ("SELECT median(x), quantile_disc(x, 0.9) FILTER (WHERE x > 5), mode(x % 1000), first(x), count(*) "
