@@ -167,7 +167,7 @@ class MessageTest(MrsqlTest):
         self.assertNotIn("hint", done.stderr)
 
     def test_stats_point_out_one_busy_reducer(self):
-        sql = "SELECT max(n) FROM (SELECT row_number() OVER (PARTITION BY {} ORDER BY i) n FROM range(300000) t(i))"
+        sql = "SELECT TRANSFORM(i) USING 'wc -l' FROM (FROM range(300000) t(i) DISTRIBUTE BY {})"
         skewed, even = (self.mrsql("--stats", "-j", "4", "-e", sql.format(key)).stderr
                         for key in ("greatest(i, 270000)", "i % 1000"))
         self.assertRegex(skewed, r"hint: One reducer got 9\d%")

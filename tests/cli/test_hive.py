@@ -1,5 +1,7 @@
 """What Hive scripts write, and what they are told."""
 
+import random
+
 from harness import MrsqlTest
 
 HIVE = ("--dialect", "hive")
@@ -77,3 +79,14 @@ class HiveTest(MrsqlTest):
     def test_transform_is_given_lists_as_json(self):
         self.assertEqual(self.query("SELECT TRANSFORM(array('a', 'b'), NULL) USING 'tr \"\\t\" :' AS x", *HIVE),
                          '["a","b"]:\\N\n')
+
+    def test_simple_patterns_split_as_any_other_does(self):
+        draw = random.Random(5)
+        lines = ["".join(draw.choices("ab1  \t,;|.^]-\\\\é語", k=draw.randrange(40))) for _ in range(300)]
+        self.write("in.txt", "\n".join(lines) + "\n")
+        for pattern in (" ", " +", r"\|", ", ", "é", "é+", "]", r"\s", r"\s+", r"\W", r"\W+", r"\S+", r"\d", "[,;]",
+                        "[^a-z]+", "[^a]", r"[\]\\-]+", "[é ]", r"[^\s\S]", ".", "^", "a|b", r"\t", r"\b", "a++"):
+            sql = ("SELECT count(*) FROM lines('in.txt') WHERE regexp_split_to_array(line, $p) = "
+                   "regexp_split_to_array(line, '(?:' || $p || ')')")
+            self.assertEqual(self.query(sql, "-D", "p=" + pattern), "300\n", pattern)
+        self.assertNotIn("regexp", self.query(r"EXPLAIN SELECT split(line, '\\s+') FROM lines('in.txt')", *HIVE))

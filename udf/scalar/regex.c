@@ -3,6 +3,7 @@
 #include "udf/scalar/families.h"
 #include "udf/scalar/list_builder.h"
 #include "udf/scalar/pattern.h"
+#include "udf/scalar/plain_split.h"
 
 /* Beside the REGEX_ options: the replacement is spelled as in Java. */
 #define DOLLAR_GROUPS (1 << 8)
@@ -213,7 +214,8 @@ static bool bind_regex(ScalarBinding *binding)
     if (!pattern)
         return true;
     Span span = binding->args[1]->span.source ? binding->args[1]->span : binding->span;
-    return regex_check(bytes_of(&pattern->text), *options, span, binding->err);
+    return regex_check(bytes_of(&pattern->text), *options, span, binding->err) &&
+           (function->run != run_split || bind_plain_split(binding));
 }
 
 static bool write_escaped(ScalarCall *call, uint32_t row, Buffer *out)
