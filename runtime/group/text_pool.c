@@ -2,6 +2,8 @@
 
 #include "base/compare.h"
 
+#define PREFETCH_AHEAD 16
+
 struct PooledText {
     const char *bytes;
     uint32_t length, hash;
@@ -45,6 +47,15 @@ static const char *intern(TextPool *pool, const Text *text, uint32_t hash)
     }
 }
 
+static void prefetch_copy(const TextPool *pool, uint32_t hash)
+{
+    const PooledText *slot = &pool->slots[hash & (pool->capacity - 1)];
+    if (slot->hash != hash)
+        slot = &pool->slots[(hash + 1) & (pool->capacity - 1)];
+    prefetch(slot->bytes);
+    prefetch((const void *)((uintptr_t)slot->bytes + MIN(slot->length, 127)));
+}
+
 void text_pool_intern(TextPool *pool, uint64_t *first_words, const uint64_t *second_words, uint32_t count)
 {
     uint32_t rows[BATCH_ROWS], hashes[BATCH_ROWS], long_count = 0;
@@ -54,17 +65,17 @@ void text_pool_intern(TextPool *pool, uint64_t *first_words, const uint64_t *sec
         long_count += second_words[row] >> 63;
     }
     make_room(pool, long_count);
-    /* Separate loops let the cache misses of a large pool overlap. */
     size_t mask = pool->capacity - 1;
     for (uint32_t i = 0; i < long_count; i++) {
         texts[i] = (Text){ .words = { first_words[rows[i]], second_words[rows[i]] } };
         hashes[i] = (uint32_t)hash_bytes(texts[i].pointer, texts[i].long_length);
         prefetch(&pool->slots[hashes[i] & mask]);
     }
-    for (uint32_t i = 0; i < long_count; i++)
-        prefetch(pool->slots[hashes[i] & mask].bytes);
-    for (uint32_t i = 0; i < long_count; i++)
+    for (uint32_t i = 0; i < long_count; i++) {
+        if (i + PREFETCH_AHEAD < long_count)
+            prefetch_copy(pool, hashes[i + PREFETCH_AHEAD]);
         first_words[rows[i]] = (uintptr_t)intern(pool, &texts[i], hashes[i]);
+    }
 }
 
 size_t text_pool_size(const TextPool *pool)

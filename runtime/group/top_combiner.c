@@ -4,6 +4,7 @@
  * unless its prefix exceeds them all; of n rows in random order about N ln(n / N) pass. Order is kept, so
  * ties stay stable. A prefix is the first few words of the keys, cut short with zeros after any word that
  * does not tell the whole story: a greater prefix therefore always means a later row. */
+#include "base/simd.h"
 #include "runtime/combiner.h"
 #include "runtime/group/key_table.h"
 #include "runtime/sort/keys.h"
@@ -28,12 +29,18 @@ static uint64_t null_word(const KeyColumn *key)
     return key->order.nulls_first ? 0 : UINT64_MAX;
 }
 
+SIMD_KERNEL(void, invert, (uint64_t * words, size_t count), (words, count))
+{
+    for (size_t i = 0; i < count; i++)
+        words[i] = ~words[i];
+}
+
 static void ordered_words(const KeyColumn *key, uint32_t word, const uint32_t *rows, uint32_t count,
                           uint64_t *words)
 {
     key_words(key, word, rows, count, words);
-    for (uint32_t i = 0; key->order.descending && i < count; i++)
-        words[i] = ~words[i];
+    if (key->order.descending)
+        invert(words, count);
     for (uint32_t i = 0; key->vector.nulls && i < count; i++)
         if (key->vector.nulls[rows ? rows[i] : i])
             words[i] = null_word(key);
@@ -103,17 +110,18 @@ static void find_groups(TopCombiner *top, const Batch *batch, uint32_t *groups)
 static uint32_t choose_rows(TopCombiner *top, const Batch *batch, uint32_t *rows)
 {
     const Job *job = top->job;
-    uint32_t groups[BATCH_ROWS], count = 0;
+    uint32_t groups[BATCH_ROWS];
     find_groups(top, batch, groups);
     uint64_t *heaps = (uint64_t *)top->heaps.data, first_words[BATCH_ROWS];
     size_t words = top->words, heap_words = top->heap_words;
     Keys keys = keys_of(&top->scratch, batch, job->comparator.items + job->group_keys,
                         job->comparator.count - job->group_keys);
     ordered_words(keys.columns, 0, NULL, batch->count, first_words);
-    for (uint32_t row = 0; row < batch->count; row++) {
-        rows[count] = row;
-        count += first_words[row] <= heaps[groups[row] * heap_words];
-    }
+    uint8_t may_enter[BATCH_ROWS];
+#pragma GCC unroll 4
+    for (size_t row = 0, count = batch->count; row < count; row++)
+        may_enter[row] = first_words[row] <= heaps[groups[row] * heap_words];
+    uint32_t count = rows_where(may_enter, batch->count, rows);
 
     /* The whole batch enters the heaps before any of it is judged, or input in reverse order would all pass.
      */
@@ -145,7 +153,7 @@ static bool keep_top(Stage *stage, const Batch *batch, Error *err)
     if (top->gave_up)
         return stage_emit(stage, batch, err);
     arena_reset(&top->scratch);
-    uint32_t rows[BATCH_ROWS], count = choose_rows(top, batch, rows);
+    uint32_t rows[BATCH_ROWS + MEMORY_SLACK], count = choose_rows(top, batch, rows);
     top->seen += batch->count;
     top->passed += count;
     stay_within_memory(top);
