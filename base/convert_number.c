@@ -178,6 +178,29 @@ char *format_decimal(char *out, Int128 value, unsigned scale)
     return scale ? insert_point(out, scale) : out;
 }
 
+/* A double's digits as text, padded with zeros to 17. */
+typedef struct Significand {
+    char first;
+    Uint128 rest;
+    int count; /* Without the zeros at the end. */
+    int power; /* Of the first digit. */
+} Significand;
+
+static ALWAYS_INLINE Significand significand_of(double magnitude)
+{
+    const uint64_t sixteen_digits = EIGHT_DIGITS * EIGHT_DIGITS;
+    ShortestDigits shortest = double_shortest(magnitude);
+    int width = (int)bit_width(shortest.digits) * 1233 >> 12; /* Times log10(2). */
+    width += shortest.digits >= (uint64_t)powers_of_ten[width];
+    uint64_t digits = shortest.digits * (uint64_t)powers_of_ten[17 - width], rest = digits % sixteen_digits;
+    uint64_t high = digits_of(rest / EIGHT_DIGITS), low = digits_of(rest % EIGHT_DIGITS);
+    unsigned used_bits = MAX(bit_width(high), (bit_width(low) + 64) * (low != 0));
+    return (Significand){ (char)('0' + digits / sixteen_digits),
+                          (Uint128)(low | ASCII_ZEROS) << 64 | high | ASCII_ZEROS,
+                          1 + (int)(used_bits + 7) / 8, width - 1 + shortest.exponent };
+}
+
+/* Places the point by storing the digits twice, with no branch on the data between 1e-4 and 1e16. */
 char *format_double(char *out, double value)
 {
     if (isnan(value))
@@ -187,20 +210,19 @@ char *format_double(char *out, double value)
     if (isinf(value) || value == 0)
         return mempcpy(out, value == 0 ? "0.0" : "inf", 3);
 
-    ShortestDigits shortest = double_shortest(fabs(value));
-    char *end = write_unsigned(out, shortest.digits);
-    int count = (int)(end - out), power = count - 1 + shortest.exponent;
-    if (power < -4 || power > 15) {
-        end = count > 1 ? insert_point(end, (unsigned)count - 1) : end;
-        end = mempcpy(end, power < 0 ? "e-" : "e+", 2);
-        return digits_write(end, magnitude_of(power), 2);
-    }
-    if (shortest.exponent >= 0) {
-        memset(end, '0', 16);
-        return mempcpy(end + shortest.exponent, ".0", 2);
-    }
-    if (power >= 0)
-        return insert_point(end, (unsigned)-shortest.exponent);
-    store_word(out, load_word("0.000000"));
-    return write_unsigned(out + 1 - power, shortest.digits);
+    Significand digits = significand_of(fabs(value));
+    bool has_exponent = digits.power < -4 || digits.power > 15;
+    int power = has_exponent ? 0 : digits.power;
+    int zeros = MAX(-power, 0),
+        whole = MAX(power, 0); /* Before the first digit; after it, up to the point. */
+    Uint128 fraction = digits.rest >> 8 * whole;
+    store_word(out, ASCII_ZEROS);
+    memcpy(out + 1 + zeros, &digits.rest, sizeof digits.rest);
+    memcpy(out + 2 + zeros + whole, &fraction, sizeof fraction);
+    out[zeros + (zeros > 0)] = digits.first;
+    out[whole + 1] = '.';
+    if (!has_exponent)
+        return out + 1 + zeros + MAX(digits.count, whole + 2 - (zeros > 0));
+    out = mempcpy(out + digits.count + (digits.count > 1), digits.power < 0 ? "e-" : "e+", 2);
+    return digits_write(out, magnitude_of(digits.power), 2);
 }

@@ -9,7 +9,7 @@ extern "C" {
 #endif
 
 typedef struct ShortestDigits {
-    uint64_t digits; /* At most 17, and no zero at the end. */
+    uint64_t digits; /* At most 17, perhaps with zeros at the end. */
     int exponent;    /* Of ten. */
 } ShortestDigits;
 
