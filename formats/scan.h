@@ -44,7 +44,7 @@ bool scan_confirm(Scan *scan, const Split *split);
 bool scan_starts_right(const Scan *scan, const Split *split);
 /* After a miss, with no task running: the splits from here on are exact. They resume with the one that
  * missed, or with the very first if `from_start`. */
-MUST_CHECK bool scan_stop_guessing(Scan *scan, bool from_start, Error *err);
+void scan_stop_guessing(Scan *scan, bool from_start);
 /* With no task running, after a confirmed split failed to read with `err`: gives the message its line number,
  * and for ERR_RESTART widens the column. Leaves an error that did not come from the reader as it is. */
 void scan_explain_failure(Scan *scan, const Split *split, Error *err);

@@ -6,8 +6,6 @@
 #include "formats/source/state.h"
 #include "formats/spelling.h"
 
-#define MEASURED_FILES 64 /* Beyond this many, the scan's threads ask for the sizes. */
-
 /* part-r-00000, part-m-00001, part-00002: with no ending but that of a compression format. */
 static bool is_job_part(const char *name)
 {
@@ -41,23 +39,13 @@ static bool list_paths(Source *source, const Settings *settings, Error *err)
     return true;
 }
 
-static bool measure_file(SourceFile *file, Error *err)
-{
-    bool ok = file->info_known || file_info(file->path, &file->info, err);
-    file->info_known = true;
-    return ok;
-}
-
 static bool prepare_files(Source *source, const Settings *settings, Error *err)
 {
     SourceState *state = source->state;
-    uint32_t stride = source->file_count <= MEASURED_FILES ? 1 : source->file_count / 8;
     state->pipes = ARENA_NEW(&state->arena, Pipe *, source->file_count);
     state->clues.is_job_output = source->file_count > 0;
     for (uint32_t i = 0; i < source->file_count; i++) {
         SourceFile *file = &source->files[i];
-        if ((i % stride == 0 || file->info.kind == FILE_STREAM) && !measure_file(file, err))
-            return false;
         if (file->info.kind == FILE_STREAM &&
             !(state->pipes[i] = pipe_open(file->path, file->info.identity, settings, err)))
             return false;
@@ -91,8 +79,7 @@ static bool find_lead(Source *source, Head *head, Arena *scratch, Table *table, 
         head_close(head);
         *head = (Head){ .source = source, .file = state->lead };
         state->clues.path = source->files[state->lead].path;
-        if (!measure_file(&source->files[state->lead], err) ||
-            !head_detect(head, &state->clues, scratch, table, err))
+        if (!head_detect(head, &state->clues, scratch, table, err))
             return false;
         if (table->layout.field_count)
             break;

@@ -95,7 +95,6 @@ typedef struct Layout {
 typedef struct SourceFile {
     const char *path;
     FileInfo info;
-    bool info_known; /* In a table of many files, most have only their kind until a task opens them. */
     const Value *folder_values; /* One for each COLUMN_FOLDER, in order. */
 } SourceFile;
 
@@ -124,7 +123,7 @@ bool source_can_restart(const Source *source);
 MUST_CHECK bool source_verify_types(Source *source, bool *changed, Error *err);
 /* For a query that could not convert err->unconverted: if err->span names one of this source's columns, adds
  * the value's file and line and a remedy, and returns true. */
-bool source_explain_conversion(const Source *source, Error *err);
+bool source_explain_conversion(Source *source, Error *err);
 /* For a task in another process. With the same request and settings, the copy has the same files and types.
  * It does no I/O until it is scanned, and is never widened. */
 void source_save(const Source *source, Buffer *out);

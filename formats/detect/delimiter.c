@@ -4,17 +4,17 @@
  * block. With no candidate, a line is one field. Among candidates, the first difference decides:
  *
  *     1. it yields more of the names that the query uses;
- *     2. it yields a header over numbers or dates;
- *     3. more rows have its usual width, counting from such a header;
- *     4. that width is the number of names that the query supplies;
- *     5. it is a control character, which values seldom hold;
- *     6. more of its fields are numbers, dates or quoted;
- *     7. it is rarer in values: `;`, then `|`, then `,`. */
+ *     2. more rows have its usual width, where a clear header counts in its favour;
+ *     3. that width is the number of names that the query supplies;
+ *     4. it is a control character, which values seldom hold;
+ *     5. more of its fields are numbers, dates or quoted;
+ *     6. it is rarer in values: `;`, then `|`, then `,`. */
 #include "formats/detect/header.h"
 
 #define TRIAL_ROWS 128
 #define TYPED_TRIAL_FIELDS 256
 #define NAMED_TRIAL_ROWS 32
+#define HEADER_WEIGHT 1.25
 
 typedef struct Trial {
     Layout layout;
@@ -226,11 +226,13 @@ static double typed_share(const Clues *clues, const Trial *trial)
     return (double)typed / MAX(1, fields);
 }
 
-/* The share of rows that have the usual width; 1 more if they lie below a clear header. */
+/* The share of rows that have the usual width; weightier if they lie below a clear header. */
 static double regularity(const Clues *clues, const Trial *trial)
 {
     uint32_t first = 0, filled = 0, usual = 0;
-    bool has_header = find_header(clues, trial->rows, trial->width, &first) >= VERDICT_MISFIT &&
+    /* Under a wrong delimiter, any row misfits the types that the query declares. */
+    Verdict clear = clues->supplied.names.count ? VERDICT_NAMED : VERDICT_MISFIT;
+    bool has_header = find_header(clues, trial->rows, trial->width, &first) >= clear &&
                       trial->rows.items[first].count + 1 >= MAX(trial->width, 3);
     for (uint32_t i = has_header ? first : 0; i < trial->rows.count; i++) {
         const Row *row = &trial->rows.items[i];
@@ -239,8 +241,7 @@ static double regularity(const Clues *clues, const Trial *trial)
             usual += row->count == trial->width && !row->is_broken;
         }
     }
-    double share = (double)usual / MAX(1, filled);
-    return share + (has_header && share > 0.5);
+    return (double)usual / MAX(1, filled) * (has_header ? HEADER_WEIGHT : 1);
 }
 
 /* `best` has the earlier, rarer delimiter. */

@@ -40,8 +40,10 @@ typedef struct Table {
     size_t data_start;
     uint64_t first_line;
     Verdict verdict;
-    NameSet names;       /* One for each field, with or without a header. */
-    Rows preamble, body; /* What was skipped above the header; the first rows below it. */
+    NameSet names;        /* One for each field, with or without a header. */
+    Excerpt preamble;     /* What was skipped above the header. */
+    Rows body;            /* The first rows. */
+    bool is_all_comments; /* So far: more text may show a table below them. */
     Row header;
     bool is_underlined; /* A rule such as ---+--- follows the header. */
 } Table;

@@ -14,11 +14,12 @@ static const char *quoted_line(const Row *row, Arena *arena)
 
 static void note_preamble(const Clues *clues, const Table *table, Arena *arena)
 {
+    Rows rows = rows_split_top(&table->layout, table->preamble, UINT32_MAX, arena);
     const Row *first = NULL;
     uint32_t skipped = 0;
-    for (uint32_t i = table->preamble.count; i-- > 0;) {
-        if (table->preamble.items[i].filled) {
-            first = &table->preamble.items[i];
+    for (uint32_t i = rows.count; i-- > 0;) {
+        if (rows.items[i].filled) {
+            first = &rows.items[i];
             skipped++;
         }
     }

@@ -6,6 +6,7 @@
 #include "formats/stream/layer.h"
 
 #define ROW_NAME_COLUMN "row_name"
+#define KEPT_COMMENTS 16
 
 /* Excel writes the line as sep=; or in quotes, and may pad it with that delimiter. */
 static const char *take_separator_line(Excerpt *head, Arena *arena)
@@ -188,9 +189,25 @@ static bool has_content(const Layout *layout, Rows rows)
     return false;
 }
 
+/* Thousands of `#` lines must not crowd the table out of the sample. The last ones may hold the header. */
+static Excerpt skip_most_comments(Excerpt text, bool *is_all_comments)
+{
+    const char *starts[KEPT_COMMENTS];
+    size_t count = 0, size;
+    Excerpt rest = text;
+    for (; (size = line_size(rest)) && (*rest.text == '#' || is_line_break(*rest.text)); count++) {
+        starts[count % KEPT_COMMENTS] = rest.text;
+        rest = excerpt_from(rest, rest.text + size);
+    }
+    *is_all_comments = !size;
+    return size && count > KEPT_COMMENTS ? excerpt_from(text, starts[count % KEPT_COMMENTS]) : text;
+}
+
 static bool detect_delimited(const Clues *clues, const char *file_start, const char *delimiter, Excerpt text,
                              Arena *arena, Table *table, Error *err)
 {
+    const char *top = text.text;
+    text = skip_most_comments(text, &table->is_all_comments);
     table->layout = detect_delimiter(clues, delimiter, text, arena);
     if (!refuse_json(clues, &table->layout, text, err))
         return false;
@@ -209,13 +226,13 @@ static bool detect_delimited(const Clues *clues, const char *file_start, const c
         table->layout.field_count = table->names.names.count;
         return true;
     }
-    table->preamble = (Rows){ rows.items, index, index };
+    table->preamble = (Excerpt){ top, (size_t)(rows.items[index].text - top), true };
     table->header = rows.items[index];
     table->is_underlined = index + 1 < rows.count && rows.items[index + 1].is_rule;
     table->body = rows_from(rows, index + 1 + table->is_underlined);
     const char *data = table->body.items[-1].text + table->body.items[-1].size;
     table->data_start = (size_t)(data - file_start);
-    if (!check_utf8(clues, file_start, text.text, data, err))
+    if (!check_utf8(clues, file_start, top, data, err))
         return false;
     measure_by_header(clues, lacks_row_name(rows_from(rows, index)), table, arena);
     table->layout.field_count = table->names.names.count;

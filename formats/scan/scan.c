@@ -116,15 +116,12 @@ static void finish_file(Scan *scan)
 }
 
 /* Leaves *split NULL if the next file is not small. */
-static bool group_small_files(Scan *scan, Split **split, Error *err)
+static void group_small_files(Scan *scan, Split **split)
 {
     uint32_t first = scan->next.file;
     uint64_t bytes = 0, cost = 0;
     for (; scan->next.file < scan->file_count && cost < scan->split_size; finish_file(scan)) {
-        const SourceFile *listed = &scan->source->files[scan->files[scan->next.file].index];
-        FileInfo *info = &scan->files[scan->next.file].version.info;
-        if (!listed->info_known && !file_info(listed->path, info, err))
-            return false;
+        const FileInfo *info = &scan->files[scan->next.file].version.info;
         if (info->kind == FILE_STREAM || info->size > scan->split_size)
             break;
         bytes += info->size;
@@ -135,7 +132,6 @@ static bool group_small_files(Scan *scan, Split **split, Error *err)
         (*split)->file_count = scan->next.file - first;
         (*split)->facts.bytes = bytes;
     }
-    return true;
 }
 
 static bool begin_file(Scan *scan, ScanFile *file, Error *err)
@@ -204,8 +200,7 @@ bool scan_next_split(Scan *scan, Split **split, Error *err)
         return true;
     ScanFile *file = &scan->files[scan->next.file];
     if (!scan->file_begun) {
-        if (!group_small_files(scan, split, err))
-            return false;
+        group_small_files(scan, split);
         if (*split)
             return true;
         if (!begin_file(scan, file, err))
@@ -254,9 +249,8 @@ bool scan_confirm(Scan *scan, const Split *split)
     return true;
 }
 
-bool scan_stop_guessing(Scan *scan, bool from_start, Error *err)
+void scan_stop_guessing(Scan *scan, bool from_start)
 {
-    (void)err;
     scan->exact = true;
     atomic_store(&scan->interrupted, false);
     if (from_start) {
@@ -264,7 +258,6 @@ bool scan_stop_guessing(Scan *scan, bool from_start, Error *err)
         memset(scan->tallies, 0, sizeof scan->tallies);
     }
     move_to(scan, scan->confirmed, !from_start);
-    return true;
 }
 
 void scan_explain_failure(Scan *scan, const Split *split, Error *err)

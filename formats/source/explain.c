@@ -1,44 +1,48 @@
 /* formats/source/explain.c: says where a text came from that a query could not convert. Rows do not carry
  * their place, so the files are searched for the value once the query has failed. */
-#include <inttypes.h>
-
+#include "formats/source/preview.h"
 #include "formats/source/state.h"
 
 #define SEARCH_STEP (256 * KIB)
-#define LONGEST_SEARCH (512 * MIB)
+#define LONGEST_SEARCH (1024 * MIB)
 
-/* The line of the file's first row with this value in the column, or 0. */
-static uint64_t find_line(FileRows *reader, uint32_t column, Word value, size_t *budget)
+static uint32_t column_of(const Source *source, ColumnOrigin origin)
+{
+    uint32_t column = 0;
+    while (column < source->column_count && source->columns[column].origin != origin)
+        column++;
+    return column;
+}
+
+static void add_place(const Source *source, Preview *preview, uint32_t column, uint32_t row, Error *err)
+{
+    uint32_t file_column = column_of(source, COLUMN_FILENAME),
+             line_column = column_of(source, COLUMN_LINE_NUMBER);
+    if (MAX(file_column, line_column) == source->column_count)
+        return;
+    Vector files = preview_column(preview, file_column), lines = preview_column(preview, line_column);
+    Word file = word_at(&files, row), line = word_at(&lines, row);
+    error_set(err, err->kind, err->span, "'%.*s' line %.*s, column \"%s\": %s", (int)file.length, file.text,
+              (int)line.length, line.text, source->columns[column].name, err->message);
+}
+
+static void locate_value(Source *source, uint32_t column, Error *err)
 {
     Error ignored; /* The user has an error to mend already. */
-    uint64_t lines = 0;
-    for (Rows rows; *budget && file_rows_next(reader, SEARCH_STEP, &rows, &ignored) && rows.count;) {
-        uint32_t field = reader->shape.field_of[column];
-        for (const Row *row = rows.items; row < rows.items + rows.count; lines += row++->lines) {
-            if (field < row->count && words_are_equal(row_word(row, field), value))
-                return reader->shape.first_line + lines;
-            *budget -= MIN(*budget, row->size);
-        }
+    Preview preview;
+    preview_open(&preview, source, source->state->lead, source->file_count, SEARCH_STEP, true);
+    Word value = word_of(err->unconverted);
+    for (bool found = false;
+         !found && preview.bytes < LONGEST_SEARCH && preview_next(&preview, &ignored) && preview.count;) {
+        Vector texts = preview_column(&preview, column);
+        for (uint32_t row = 0; !found && row < preview.count; row++)
+            if ((found = words_are_equal(word_at(&texts, row), value)))
+                add_place(source, &preview, column, row, err);
     }
-    return 0;
+    preview_close(&preview);
 }
 
-static void locate_value(const Source *source, uint32_t column, Error *err)
-{
-    size_t budget = source->regex || !source_can_restart(source) ? 0 : LONGEST_SEARCH;
-    for (uint32_t file = source->state->lead; budget && file < source->file_count; file++) {
-        FileRows reader = { .source = source, .file = file };
-        uint64_t line = find_line(&reader, column, word_trim(word_of(err->unconverted)), &budget);
-        file_rows_close(&reader);
-        if (line) {
-            error_set(err, err->kind, err->span, "'%s' line %" PRIu64 ", column \"%s\": %s",
-                      source->files[file].path, line, source->columns[column].name, err->message);
-            return;
-        }
-    }
-}
-
-bool source_explain_conversion(const Source *source, Error *err)
+bool source_explain_conversion(Source *source, Error *err)
 {
     Arena arena = { 0 };
     const char *blamed =

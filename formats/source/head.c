@@ -6,7 +6,7 @@
 #define FIRST_READ (16 * KIB)
 #define WHOLE_FILE (48 * KIB) /* A file this small is sampled whole. */
 #define ENOUGH_ROWS 50
-#define ENOUGH_FOR_LONG_ROWS MIB
+#define ENOUGH_FOR_LONG_ROWS MIB /* Bytes times rows: a dozen rows of 8 KiB, or one of 1 MiB. */
 #define ENOUGH_FOR_A_HEADER (16 * MIB)
 #define PAST_LONGEST_RECORD (MAX_RECORD_BYTES + KIB)
 
@@ -66,8 +66,10 @@ static bool has_seen_enough(const Head *head, const Table *table)
     if (!table->layout.field_count || table->data_start >= head->text.size + head->is_paused)
         return false;
     size_t size = head->text.size - table->data_start;
-    return head->is_paused || table->body.count >= ENOUGH_ROWS ||
-           size >= (table->body.count ? ENOUGH_FOR_LONG_ROWS : ENOUGH_FOR_A_HEADER);
+    if (head->is_paused || size >= ENOUGH_FOR_A_HEADER)
+        return true;
+    return !table->is_all_comments && table->body.count &&
+           (table->body.count >= ENOUGH_ROWS || (uint64_t)size * table->body.count >= ENOUGH_FOR_LONG_ROWS);
 }
 
 static bool has_line_end(Excerpt text)

@@ -1,7 +1,7 @@
 /* formats/source/listing.c: walks folders and globs, a level at a time.
  *
  * The walk holds a list of places. Each round replaces every unfinished place by what lies in it, keeping
- * their order, so a level of thousands of folders can be shared among threads. No file is asked for its size.
+ * their order, so a level of thousands of folders can be shared among threads. A last round finds the sizes.
  */
 #include "formats/source/listing.h"
 
@@ -20,7 +20,7 @@
 
 typedef struct Place {
     const char *path; /* Empty for the working folder. */
-    FileKind kind;
+    FileInfo info;    /* Only its kind, until the last round. */
     uint32_t matched; /* How many of the pattern's components lead here. */
 } Place;
 
@@ -33,8 +33,8 @@ typedef struct Pattern {
 
 /* One thread's part of a round. */
 typedef struct Share {
-    const Pattern *pattern;
-    const Place *places;
+    const Pattern *pattern; /* NULL in the last round. */
+    Place *places;
     uint32_t count;
     Arena arena;
     Places found;
@@ -85,7 +85,7 @@ static void add_place(Share *share, const Place *parent, const FolderEntry *entr
     /* Under ** a folder is walked anyway. */
     if (entry->kind == FILE_FOLDER ? is_last && pattern->any_depth : !is_last)
         return;
-    Place place = { join(&share->arena, parent->path, entry->name), entry->kind, matched };
+    Place place = { join(&share->arena, parent->path, entry->name), { .kind = entry->kind }, matched };
     ARRAY_PUSH(&share->arena, share->found, place);
 }
 
@@ -127,7 +127,10 @@ static void *expand_share(void *argument)
     Share *share = argument;
     share->ok = true;
     for (uint32_t i = 0; share->ok && i < share->count; i++) {
-        if (share->places[i].kind == FILE_FOLDER)
+        if (!share->pattern)
+            share->ok = cancel_check(&share->err) &&
+                        file_info(share->places[i].path, &share->places[i].info, &share->err);
+        else if (share->places[i].info.kind == FILE_FOLDER)
             share->ok = cancel_check(&share->err) && expand_folder(share, &share->places[i]);
         else
             ARRAY_PUSH(&share->arena, share->found, share->places[i]);
@@ -163,7 +166,7 @@ static bool expand_level(Arena *arena, const Pattern *pattern, uint32_t threads,
         arena_free(&share->arena);
     }
     memory_free(shares);
-    *places = next;
+    *places = pattern ? next : *places;
     return ok;
 }
 
@@ -189,10 +192,10 @@ static bool walk(Arena *arena, const char *root, const Pattern *pattern, uint32_
                  Error *err)
 {
     Places places = { 0 };
-    ARRAY_PUSH(arena, places, (Place){ root, FILE_FOLDER, 0 });
+    ARRAY_PUSH(arena, places, (Place){ root, { .kind = FILE_FOLDER }, 0 });
     for (uint32_t depth = 0;; depth++) {
         uint32_t at = 0;
-        while (at < places.count && places.items[at].kind != FILE_FOLDER)
+        while (at < places.count && places.items[at].info.kind != FILE_FOLDER)
             at++;
         if (at == places.count)
             break;
@@ -204,9 +207,10 @@ static bool walk(Arena *arena, const char *root, const Pattern *pattern, uint32_
         if (!expand_level(arena, pattern, threads, &places, err))
             return false;
     }
+    if (!expand_level(arena, NULL, threads, &places, err))
+        return false;
     for (uint32_t i = 0; i < places.count; i++)
-        ARRAY_PUSH(arena, *files,
-                   (SourceFile){ .path = places.items[i].path, .info.kind = places.items[i].kind });
+        ARRAY_PUSH(arena, *files, (SourceFile){ .path = places.items[i].path, .info = places.items[i].info });
     return true;
 }
 
@@ -305,7 +309,7 @@ static bool list_matches(Arena *arena, const char *path, uint32_t threads, FileL
 /* Standard input that is redirected from the start of a file can be split like any other file. */
 static SourceFile standard_input(void)
 {
-    SourceFile input = { .path = STDIN_PATH, .info_known = true };
+    SourceFile input = { .path = STDIN_PATH };
     Error ignored;
     if (!file_info(STDIN_PATH, &input.info, &ignored) || input.info.kind != FILE_REGULAR ||
         lseek(STDIN_FILENO, 0, SEEK_CUR) != 0 || access(STDIN_PATH, R_OK) != 0)
@@ -331,6 +335,6 @@ bool list_files(Arena *arena, const char *path, uint32_t threads, FileList *file
         return list_matches(arena, path, threads, files, err);
     if (info.kind == FILE_FOLDER)
         return walk(arena, path, &(Pattern){ 0 }, threads, files, err);
-    ARRAY_PUSH(arena, *files, (SourceFile){ .path = path, .info = info, .info_known = true });
+    ARRAY_PUSH(arena, *files, (SourceFile){ .path = path, .info = info });
     return true;
 }

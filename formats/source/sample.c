@@ -1,23 +1,20 @@
 /* formats/source/sample.c: chooses the rows that types and estimates come from.
  *
  * The sample is the lead's first rows, pieces from its middle and end, and the first rows of a few other
- * files. It depends on the files alone, never on threads or splits. A survey reads on where a sample cannot
- * decide. */
+ * files. It depends on the files alone, never on threads or splits. */
 #include "base/compare.h"
+#include "formats/source/preview.h"
 #include "formats/source/state.h"
 
 #define PIECE_BYTES (3 * KIB)
 #define PIECES 3
 #define OTHER_FILE_BYTES (4 * KIB)
+#define OTHER_FILE_VALUES 512
 #define OTHER_FILES 2
 #define SMALL_TABLE_FILES 16
 #define ENOUGH_ROWS 200
 #define MOST_HASHES 1024
 #define LONGEST_USUAL_RUN 100 /* Beyond it, a sample has too few runs to tell how many values follow. */
-#define SURVEY_STEP (64 * KIB)
-/* How far to look for a column that the statement does not name. */
-#define GLANCE_BYTES (256 * KIB)
-#define GLANCE_FILES 16
 #define USUAL_COMPRESSION 4
 #define ASSUMED_PIPE_BYTES 1e10 /* Too large to be broadcast. */
 
@@ -25,9 +22,9 @@ typedef ARRAY(uint32_t) Hashes;
 
 typedef struct Sampler {
     Source *source;
-    const bool *wanted; /* For each field column; NULL for all. */
-    Hashes *hashes;     /* For each field column; NULL in a survey. */
-    uint64_t rows, bytes;
+    Hashes *hashes;       /* For each field column. */
+    uint64_t rows, bytes; /* Of the lead. */
+    uint64_t other_rows;
     Arena arena;
 } Sampler;
 
@@ -39,29 +36,30 @@ static bool is_usable(const Source *source, const Layout *layout, const Row *row
            (source->request.null_padding && row->count < layout->field_count);
 }
 
-static void add_rows(Sampler *sampler, const FileShape *shape, Rows rows, Arena *arena)
+static void add_value(Sampler *sampler, uint32_t column, Word word)
 {
     Source *source = sampler->source;
-    SourceState *state = source->state;
+    evidence_add(&source->state->evidence[column], &source->request, word, &source->state->arena);
+    if (sampler->hashes[column].count < MOST_HASHES)
+        ARRAY_PUSH(&sampler->arena, sampler->hashes[column], (uint32_t)hash_bytes(word.text, word.length));
+}
+
+static void add_lead_rows(Sampler *sampler, Rows rows)
+{
+    const Source *source = sampler->source;
+    const FileShape *shape = &source->state->lead_shape;
     for (uint32_t i = 0; i < rows.count; i++) {
         sampler->rows += rows.items[i].count > 0;
         sampler->bytes += rows.items[i].size;
     }
     if (source->regex)
-        rows = regex_match_rows(source, rows, arena);
-    for (uint32_t column = 0; column < state->fields.names.count; column++) {
+        rows = regex_match_rows(source, rows, &sampler->arena);
+    for (uint32_t column = 0; column < source->state->fields.names.count; column++) {
         uint32_t field = shape->field_of[column];
-        if (sampler->wanted && !sampler->wanted[column])
-            continue;
         for (uint32_t i = 0; i < rows.count; i++) {
             const Row *row = &rows.items[i];
-            if (field >= row->count || !is_usable(source, &shape->layout, row))
-                continue;
-            Word word = { row->fields[field].text, row->fields[field].length };
-            evidence_add(&state->evidence[column], &source->request, word, &state->arena);
-            if (sampler->hashes && sampler->hashes[column].count < MOST_HASHES)
-                ARRAY_PUSH(&sampler->arena, sampler->hashes[column],
-                           (uint32_t)hash_bytes(word.text, word.length));
+            if (field < row->count && is_usable(source, &shape->layout, row))
+                add_value(sampler, column, (Word){ row->fields[field].text, row->fields[field].length });
         }
     }
 }
@@ -95,7 +93,7 @@ static bool add_piece(Sampler *sampler, uint64_t offset, size_t size, Error *err
                       (last->quoted || !last->length || last->text[last->length - 1] != shape->layout.quote));
     }
     if (is_sound)
-        add_rows(sampler, shape, rows, &sampler->arena);
+        add_lead_rows(sampler, rows);
     return true;
 }
 
@@ -111,16 +109,26 @@ static bool add_pieces(Sampler *sampler, uint64_t start, Error *err)
     return true;
 }
 
-/* A fault in a file is for the scan to report, since the query may never need that file. */
 static bool add_file_start(Sampler *sampler, uint32_t file, Error *err)
 {
-    FileRows reader = { .source = sampler->source, .file = file };
-    Rows rows;
-    bool ok = sampler->source->state->pipes[file] || file_rows_next(&reader, OTHER_FILE_BYTES, &rows, err);
-    if (ok && reader.stream)
-        add_rows(sampler, &reader.shape, rows, &reader.arena);
-    file_rows_close(&reader);
-    return ok || err->kind == ERR_DATA;
+    Source *source = sampler->source;
+    if (source->state->pipes[file])
+        return true;
+    Preview preview;
+    preview_open(&preview, source, file, file + 1, OTHER_FILE_BYTES, false);
+    bool ok = true;
+    uint32_t wanted = MAX(1, OTHER_FILE_VALUES / source->state->fields.names.count);
+    for (uint32_t count; wanted && (ok = preview_next(&preview, err)) && preview.count; wanted -= count) {
+        count = MIN(wanted, preview.count);
+        for (uint32_t column = 0; column < source->state->fields.names.count; column++) {
+            Vector texts = preview_column(&preview, column);
+            for (uint32_t row = 0; row < count; row++)
+                add_value(sampler, column, word_at(&texts, row));
+        }
+        sampler->other_rows += count;
+    }
+    preview_close(&preview);
+    return ok;
 }
 
 static bool add_other_files(Sampler *sampler, FileNumbers extra, Error *err)
@@ -129,7 +137,8 @@ static bool add_other_files(Sampler *sampler, FileNumbers extra, Error *err)
     for (uint32_t i = 0; i < extra.count; i++)
         if (!add_file_start(sampler, extra.items[i], err))
             return false;
-    for (uint32_t i = 0; i < SMALL_TABLE_FILES && first < end && sampler->rows < ENOUGH_ROWS; i++)
+    for (uint32_t i = 0;
+         i < SMALL_TABLE_FILES && first < end && sampler->rows + sampler->other_rows < ENOUGH_ROWS; i++)
         if (!add_file_start(sampler, first++, err))
             return false;
     for (uint32_t i = 1, count = MIN(OTHER_FILES, end - first); i <= count; i++)
@@ -167,18 +176,16 @@ static double estimate_distinct(Hashes hashes, double rows)
 
 static double estimate_bytes(const Source *source, const Head *lead)
 {
-    double bytes = 0, known = 0;
+    double bytes = 0;
     for (uint32_t i = 0; i < source->file_count; i++) {
-        const SourceFile *file = &source->files[i];
         if (i == source->state->lead && lead->text.is_last)
             bytes += (double)lead->text.size;
         else if (source->state->pipes[i])
             bytes += ASSUMED_PIPE_BYTES;
         else
-            bytes += (double)file->info.size * (head_is_compressed(lead) ? USUAL_COMPRESSION : 1);
-        known += file->info_known;
+            bytes += (double)source->files[i].info.size * (head_is_compressed(lead) ? USUAL_COMPRESSION : 1);
     }
-    return bytes * source->file_count / MAX(1, known);
+    return bytes;
 }
 
 static void estimate(Sampler *sampler, const Head *lead)
@@ -222,57 +229,12 @@ bool sample_source(Source *source, const Head *lead, Rows body, FileNumbers extr
     state->saw_every_row = lead->text.is_last && sampled >= end && state->lead + 1 == source->file_count;
 
     sampler.hashes = ARENA_NEW(&sampler.arena, Hashes, state->fields.names.count);
-    add_rows(&sampler, shape, body, &sampler.arena);
+    add_lead_rows(&sampler, body);
+    conclude_types(source); /* A preview needs those that are declared. */
     bool ok = (!shape->is_plain || has_quoted_line_break(body) || add_pieces(&sampler, sampled, err)) &&
               add_other_files(&sampler, extra, err);
     if (ok)
         estimate(&sampler, lead);
     arena_free(&sampler.arena);
     return ok;
-}
-
-/* Marks the columns that more rows could change. False if there are none. */
-static bool choose_columns(const Sampler *sampler, bool only_open, bool is_glance, bool *wanted)
-{
-    const SourceState *state = sampler->source->state;
-    bool any = false;
-    for (uint32_t i = 0; i < state->fields.names.count; i++) {
-        const Evidence *evidence = &state->evidence[i];
-        bool may_change = only_open ? evidence_is_open(evidence, state->decimal_mark)
-                                    : evidence->readings && !evidence->is_declared;
-        wanted[i] = may_change && ((only_open && is_glance) || is_named(sampler->source, i));
-        any |= wanted[i];
-    }
-    return any;
-}
-
-static bool survey(Source *source, bool only_open, Error *err)
-{
-    SourceState *state = source->state;
-    bool *wanted = MEMORY_NEW(bool, state->fields.names.count);
-    Sampler sampler = { .source = source, .wanted = wanted };
-    bool ok = true, goes_on = !state->saw_every_row && !source->request.hive &&
-                              choose_columns(&sampler, only_open, true, wanted);
-    for (uint32_t file = state->lead; ok && goes_on && file < source->file_count; file++) {
-        FileRows reader = { .source = source, .file = file };
-        for (Rows rows; goes_on && (ok = file_rows_next(&reader, SURVEY_STEP, &rows, err)) && rows.count;) {
-            add_rows(&sampler, &reader.shape, rows, &reader.arena);
-            bool is_glance = sampler.bytes < GLANCE_BYTES && file - state->lead < GLANCE_FILES;
-            goes_on = choose_columns(&sampler, only_open, is_glance, wanted);
-        }
-        file_rows_close(&reader);
-        ok = ok || err->kind == ERR_DATA;
-    }
-    memory_free(wanted);
-    return ok;
-}
-
-bool survey_open_columns(Source *source, Error *err)
-{
-    return survey(source, true, err);
-}
-
-bool survey_named_columns(Source *source, Error *err)
-{
-    return survey(source, false, err);
 }

@@ -84,25 +84,9 @@ MUST_CHECK bool add_folder_columns(Source *source, ColumnList *columns, Error *e
 typedef ARRAY(uint32_t) FileNumbers;
 
 MUST_CHECK bool sample_source(Source *source, const Head *lead, Rows body, FileNumbers extra, Error *err);
+
+/* survey.c */
 /* Reads on for the columns that the sample leaves open. */
 MUST_CHECK bool survey_open_columns(Source *source, Error *err);
 /* Reads to the end for the columns that the statement names. */
 MUST_CHECK bool survey_named_columns(Source *source, Error *err);
-
-/* file_rows.c: a file's rows on one thread, some at a time. Zeroed but for `source` and `file` is ready. */
-typedef struct FileRows {
-    const Source *source;
-    uint32_t file;
-    FileShape shape;
-    Stream *stream;
-    Buffer buffer;
-    size_t used;     /* Of the buffer. */
-    uint64_t offset; /* Of the buffer's start in the text. */
-    bool has_ended;  /* Nothing more will be read. */
-    Arena shape_arena, arena;
-} FileRows;
-
-/* Gives the rows of about `size` more bytes, valid until the next call; none at the end or when a pipe
- * pauses. */
-MUST_CHECK bool file_rows_next(FileRows *reader, size_t size, Rows *rows, Error *err);
-void file_rows_close(FileRows *reader);

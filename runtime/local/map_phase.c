@@ -121,8 +121,7 @@ static bool map_until_confirmed(MapPhase *phase, const PhaseWork *work, uint32_t
         PhaseEnd end = phase_run(work, workers, phase->output, run->context, err);
         if (end != PHASE_REJECTED)
             return end == PHASE_DONE;
-        if (!scan_stop_guessing(phase->input.scan, from_start, err))
-            return false;
+        scan_stop_guessing(phase->input.scan, from_start);
         if (from_start) {
             dataset_truncate(phase->output->rows, blocks_before);
             run->context->counters = counters_before;

@@ -55,6 +55,17 @@ class LateValueTest(MrsqlTest):
         self.assertIn(f"""'in' line {ROWS // 6 + 2}, column "v": cannot convert 'oops'""",
                       self.error("SELECT sum(v) FROM 'in'"))
 
+    def test_thousands_of_comments_above_the_header(self):
+        comments = "".join(f"##contig=<ID={i},length=5,assembly=x>\n" for i in range(9000))
+        self.write("in", comments + "#chrom\tpos\nx\t10\ny\t20\n")
+        done = self.mrsql("-e", "SELECT sum(pos), min(line_number) FROM 'in'")
+        self.assertEqual(done.stdout, "30\t9002\n")
+        self.assertIn("skipped 9000 lines", done.stderr)
+
+    def test_rows_that_start_like_comments_are_kept(self):
+        self.write("in", "".join(f"#{i:06x},{i}\n" for i in range(5000)) + "red,1\nblue,2\n")
+        self.assertEqual(self.query("SELECT count(*) FROM 'in'"), "5002\n")
+
     def test_footnotes_below_very_wide_rows(self):
         self.write("in", ("1," * 6000 + "1\n") * 3 + "\nCounts are rounded.\n")
         self.assertEqual(self.query("SELECT count(*) FROM 'in'"), "3\n")

@@ -69,7 +69,8 @@ static bool read_splits(Scan *scan, uint32_t columns, Outcome *outcome, Error *e
         if (is_confirmed)
             *outcome = with_split;
         else
-            ok = scan_stop_guessing(scan, false, err);
+            scan_stop_guessing(scan, false);
+        ok = ok || !is_confirmed;
     }
     reader_free(reader);
     return ok;
