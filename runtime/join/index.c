@@ -211,6 +211,8 @@ void join_table_find(const JoinTable *table, const Batch *left, uint32_t *restri
     } else if (table->is_direct) {
         direct_slots(table, (KeyRows){ left->columns, true }, 0, count, first);
         const uint32_t *slots = table->slots;
+        for (uint32_t row = 0; table->rows.count > JOIN_CACHED_ROWS && row < count; row++)
+            prefetch(&slots[first[row]]);
         for (uint32_t row = 0; row < count; row++)
             first[row] = slots[first[row]];
     } else if (has_few_short_texts(table)) {

@@ -22,6 +22,15 @@ static void gather_left(Probe *probe, const Pairs *pairs, const uint32_t *positi
     }
 }
 
+static Vector gather_from_table(Probe *probe, const Pairs *pairs, uint32_t position)
+{
+    const Vector *column = &probe->table->rows.columns[position];
+    size_t width = type_width(column->type);
+    for (uint32_t i = 0; probe->table->rows.count > JOIN_CACHED_ROWS && i < pairs->count; i++)
+        prefetch((const char *)column->values + pairs->right[i] * width);
+    return vector_gather(&probe->scratch, column, pairs->right, pairs->count);
+}
+
 static void gather_right(Probe *probe, const Pairs *pairs, const uint32_t *positions, uint32_t width,
                          Vector *columns)
 {
@@ -32,8 +41,7 @@ static void gather_right(Probe *probe, const Pairs *pairs, const uint32_t *posit
             any |= missing[i] = pairs->right[i] == 0;
     }
     for (uint32_t i = 0; i < width; i++) {
-        columns[i] = vector_gather(&probe->scratch, &probe->table->rows.columns[positions[i]], pairs->right,
-                                   pairs->count);
+        columns[i] = gather_from_table(probe, pairs, positions[i]);
         if (any && !columns[i].nulls)
             columns[i].nulls = missing;
     }
@@ -74,8 +82,7 @@ static bool filter_candidates(Probe *probe, Error *err)
         if (probe->residual_reads[i] && i < left_width)
             gather_left(probe, pairs, &i, 1, &both.columns[i]);
         else if (probe->residual_reads[i])
-            both.columns[i] = vector_gather(&probe->scratch, &probe->table->rows.columns[i - left_width],
-                                            pairs->right, pairs->count);
+            both.columns[i] = gather_from_table(probe, pairs, i - left_width);
     }
     uint32_t *kept = ARENA_RAW(&probe->scratch, uint32_t, pairs->count), count;
     if (!evaluator_select(probe->residual, &both, &probe->scratch, kept, &count, err))
