@@ -174,8 +174,17 @@ AstExpr *ast_call(Builder *builder, const char *name, AstExprs args, Span span)
     return node;
 }
 
+AstExpr *ast_method(Builder *builder, AstExpr *receiver, Token name, AstExprs args)
+{
+    AstExpr *call = ast_prefixed(builder, AST_CALL, receiver, args, receiver->span);
+    call->text = name.text;
+    return call;
+}
+
 AstModifiers *ast_modifiers(Builder *builder, AstExpr *call)
 {
+    if (call->kind != AST_CALL)
+        ast_error(builder, call->span, "this is not an aggregate or a window function");
     if (!call->modifiers)
         call->modifiers = ARENA_NEW(builder->arena, AstModifiers, 1);
     call->span = span_so_far(builder, call->span);
@@ -188,6 +197,18 @@ AstExpr *ast_star(Builder *builder, const char *table, Span span)
     node->table = table;
     node->star = ARENA_NEW(builder->arena, AstStar, 1);
     return node;
+}
+
+void ast_order_by(Builder *builder, AstOrderings *order, AstOrdering key)
+{
+    if (key.expr->kind != AST_ROW) {
+        ARRAY_PUSH(builder->arena, *order, key);
+        return;
+    }
+    Choice nulls_first = key.descending ? CHOICE_YES : CHOICE_NO; /* Within a row, NULL is the greatest. */
+    for (uint32_t i = 0; i < key.expr->args.count; i++)
+        ARRAY_PUSH(builder->arena, *order,
+                   (AstOrdering){ key.expr->args.items[i], key.descending, nulls_first });
 }
 
 AstOrderings ast_ascending(Builder *builder, AstExprs keys)

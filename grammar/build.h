@@ -51,9 +51,12 @@ AstExpr *ast_subquery(Builder *builder, AstKind kind, AstQuery *query, Span span
 AstExpr *ast_quantified(Builder *builder, AstExpr *value, const char *comparison, bool all, AstQuery *query);
 AstExpr *ast_named(Builder *builder, Token name, AstExpr *value);
 AstExpr *ast_call(Builder *builder, const char *name, AstExprs args, Span span);
+AstExpr *ast_method(Builder *builder, AstExpr *receiver, Token name, AstExprs args);
 AstModifiers *ast_modifiers(Builder *builder, AstExpr *call);
 AstExpr *ast_star(Builder *builder, const char *table, Span span);
 AstExprs ast_one(Builder *builder, AstExpr *expr);
+void ast_order_by(Builder *builder, AstOrderings *order,
+                  AstOrdering key); /* A row gives a key for each field. */
 AstOrderings ast_ascending(Builder *builder, AstExprs keys);
 
 AstTable *ast_table(Builder *builder, AstTableKind kind, Span span);

@@ -7,7 +7,15 @@
 
 #include <strings.h>
 
-typedef enum Condition { ALWAYS, BEFORE_PARENTHESIS, BEFORE_AMOUNT, NOT_BEFORE_AS, IN_HIVE } Condition;
+typedef enum Condition {
+    ALWAYS,
+    BEFORE_PARENTHESIS,
+    BEFORE_VALUE,
+    BEFORE_PARAMETER,
+    BEFORE_QUERY,
+    NOT_BEFORE_AS,
+    IN_HIVE
+} Condition;
 
 typedef struct Keyword {
     const char *words;
@@ -34,9 +42,12 @@ static const Keyword keywords[] = {
     { "ARRAY", .token = TK_ARRAY },
     { "AS", .token = TK_AS },
     { "ASC", .token = TK_ASC },
-    { "ASOF INNER", .token = TK_UNSUPPORTED },
-    { "ASOF JOIN", .token = TK_UNSUPPORTED },
-    { "ASOF LEFT", .token = TK_UNSUPPORTED },
+    { "ASOF FULL", .token = TK_UNSUPPORTED },
+    { "ASOF INNER JOIN", .token = TK_ASOF_JOIN },
+    { "ASOF JOIN", .token = TK_ASOF_JOIN },
+    { "ASOF LEFT JOIN", .token = TK_ASOF_LEFT_JOIN },
+    { "ASOF LEFT OUTER JOIN", .token = TK_ASOF_LEFT_JOIN },
+    { "ASOF RIGHT", .token = TK_UNSUPPORTED },
     { "AT TIME ZONE", .token = TK_UNSUPPORTED },
     { "BETWEEN", .token = TK_BETWEEN },
     { "BETWEEN SYMMETRIC", .token = TK_UNSUPPORTED },
@@ -49,13 +60,12 @@ static const Keyword keywords[] = {
     { "CHARACTER VARYING", .token = TK_ID },
     { "CLUSTER BY", .token = TK_CLUSTER_BY },
     { "CLUSTERED BY", .token = TK_CLUSTERED_BY },
-    { "COLLATE", .token = TK_UNSUPPORTED },
     { "COLLECTION ITEMS TERMINATED BY", .token = TK_ITEMS_BY },
     { "COMMENT", .token = TK_COMMENT },
     { "COPY", .token = TK_COPY },
     { "CREATE", .token = TK_CREATE },
     { "CREATE DATABASE", .token = TK_NEEDLESS },
-    { "CREATE INDEX", .token = TK_UNSUPPORTED },
+    { "CREATE INDEX", .token = TK_NEEDLESS },
     { "CREATE MATERIALIZED VIEW", .token = TK_UNSUPPORTED },
     { "CREATE SCHEMA", .token = TK_NEEDLESS },
     { "CREATE SEQUENCE", .token = TK_UNSUPPORTED },
@@ -81,6 +91,7 @@ static const Keyword keywords[] = {
     { "DIV", .token = TK_DIV, .operator_name = "//" },
     { "DOUBLE PRECISION", .token = TK_ID },
     { "DROP", .token = TK_DROP },
+    { "DROP INDEX", .token = TK_NEEDLESS },
     { "ELSE", .token = TK_ELSE },
     { "END", .token = TK_END },
     { "ESCAPE", .token = TK_ESCAPE },
@@ -89,6 +100,7 @@ static const Keyword keywords[] = {
     { "EXCLUDE", .token = TK_EXCLUDE },
     { "EXCLUDE CURRENT ROW", .token = TK_UNSUPPORTED },
     { "EXCLUDE GROUP", .token = TK_UNSUPPORTED },
+    { "EXCLUDE NO OTHERS", .token = TK_NO_EXCLUSION },
     { "EXCLUDE TIES", .token = TK_UNSUPPORTED },
     { "EXISTS", .token = TK_EXISTS, .when = BEFORE_PARENTHESIS },
     { "EXPLAIN", .token = TK_EXPLAIN },
@@ -115,6 +127,7 @@ static const Keyword keywords[] = {
     { "HAVING", .token = TK_HAVING },
     { "HOUR", .token = TK_UNIT, .operator_name = "to_hours" },
     { "HOURS", .token = TK_UNIT, .operator_name = "to_hours" },
+    { "IF", .token = TK_IF },
     { "IF EXISTS", .token = TK_IF_EXISTS },
     { "IF NOT EXISTS", .token = TK_IF_NOT_EXISTS },
     { "IGNORE NULLS", .token = TK_IGNORE_NULLS },
@@ -125,11 +138,12 @@ static const Keyword keywords[] = {
     { "INPATH", .token = TK_INPATH },
     { "INSERT", .token = TK_INSERT },
     { "INTERSECT", .token = TK_INTERSECT },
-    { "INTERVAL", .token = TK_INTERVAL, .when = BEFORE_AMOUNT },
+    { "INTERVAL", .token = TK_INTERVAL, .when = BEFORE_VALUE },
     { "INTO", .token = TK_INTO },
     { "IS", .token = TK_IS },
     { "ISNULL", .token = TK_ISNULL },
     { "JOIN", .token = TK_JOIN },
+    { "LAMBDA", .token = TK_LAMBDA, .when = BEFORE_PARAMETER },
     { "LATERAL", .token = TK_LATERAL },
     { "LATERAL VIEW", .token = TK_LATERAL_VIEW },
     { "LEADING", .token = TK_SIDE, .operator_name = "ltrim" },
@@ -150,7 +164,7 @@ static const Keyword keywords[] = {
     { "MICROSECONDS", .token = TK_UNIT, .operator_name = "to_microseconds" },
     { "MILLISECOND", .token = TK_UNIT, .operator_name = "to_milliseconds" },
     { "MILLISECONDS", .token = TK_UNIT, .operator_name = "to_milliseconds" },
-    { "MINUS", .token = TK_EXCEPT, .when = IN_HIVE },
+    { "MINUS", .token = TK_EXCEPT, .when = BEFORE_QUERY },
     { "MINUTE", .token = TK_UNIT, .operator_name = "to_minutes" },
     { "MINUTES", .token = TK_UNIT, .operator_name = "to_minutes" },
     { "MONTH", .token = TK_UNIT, .operator_name = "to_months" },
@@ -213,6 +227,7 @@ static const Keyword keywords[] = {
     { "SECONDS", .token = TK_UNIT, .operator_name = "to_seconds" },
     { "SELECT", .token = TK_SELECT },
     { "SEMI", .token = TK_SEMI },
+    { "SEPARATOR", .token = TK_SEPARATOR, .when = BEFORE_VALUE },
     { "SET SERDEPROPERTIES", .token = TK_SET_PROPERTIES },
     { "SET TBLPROPERTIES", .token = TK_SET_PROPERTIES },
     { "SHOW", .token = TK_SHOW },
@@ -230,7 +245,7 @@ static const Keyword keywords[] = {
     { "SUMMARIZE", .token = TK_SUMMARIZE },
     { "TABLE", .token = TK_TABLE },
     { "TABLES", .token = TK_TABLES },
-    { "TABLESAMPLE", .token = TK_UNSUPPORTED },
+    { "TABLESAMPLE", .token = TK_UNSUPPORTED, .when = BEFORE_PARENTHESIS },
     { "TBLPROPERTIES", .token = TK_TBLPROPERTIES },
     { "TEMP", .token = TK_TEMPORARY },
     { "TEMPORARY", .token = TK_TEMPORARY },
@@ -296,7 +311,7 @@ static bool holds(Condition condition, const char *rest, Dialect dialect)
     switch (condition) {
     case BEFORE_PARENTHESIS:
         return next.kind == TK_LP;
-    case BEFORE_AMOUNT:
+    case BEFORE_VALUE:
         if (next.kind == TK_MINUS) { /* INTERVAL -1 DAY, or a subtraction from a column named interval. */
             next = lex(lex(next.end, dialect).end, dialect);
             return next.kind == LEX_WORD && !is_word(next, "interval", 8) &&
@@ -304,6 +319,14 @@ static bool holds(Condition condition, const char *rest, Dialect dialect)
         }
         return next.kind == TK_LP || next.kind == TK_NUMBER || next.kind == TK_STRING ||
                next.kind == TK_PARAMETER || next.kind == LEX_ESCAPED_STRING || next.kind == LEX_VARIABLE;
+    case BEFORE_PARAMETER: /* lambda x: ..., or lambda x, i: ... */
+        while (next.kind == LEX_WORD && lex(next.end, dialect).kind == TK_COMMA)
+            next = lex(lex(next.end, dialect).end, dialect);
+        return next.kind == LEX_WORD && lex(next.end, dialect).kind == TK_COLON;
+    case BEFORE_QUERY:
+        while (next.kind == TK_LP || is_word(next, "all", 3) || is_word(next, "distinct", 8))
+            next = lex(next.end, dialect);
+        return is_word(next, "select", 6);
     case NOT_BEFORE_AS:
         return next.kind != TK_LP && !is_word(next, "as", 2);
     default:

@@ -20,6 +20,20 @@
 #define FOUND(token) ((Lexeme){ (token), start, cursor, NULL })
 #define OPERATOR(token, name) ((Lexeme){ (token), start, cursor, (name) })
 
+/* Comments nest. If that would leave one open, as a glob within it does, it ends at `first_end`. */
+static const char *comment_end(const char *start, const char *first_end)
+{
+    size_t depth = 0;
+    for (const char *at = start; *at; at++) {
+        bool opens = at[0] == '/' && at[1] == '*', closes = at[0] == '*' && at[1] == '/';
+        at += opens || closes;
+        depth = depth + opens - closes;
+        if (!depth)
+            return at + 1;
+    }
+    return first_end;
+}
+
 /* Returns the start of the next lexeme, which may be a comment that is never closed. */
 static const char *skip_blanks(const char *cursor)
 {
@@ -28,7 +42,7 @@ static const char *skip_blanks(const char *cursor)
         /*!re2c
             blank+                                        { continue; }
             "--" [^\r\n\x00]*                             { continue; }
-            "/*" ([^*\x00] | "*"+ [^*/\x00])* "*"+ "/"    { continue; }
+            "/*" ([^*\x00] | "*"+ [^*/\x00])* "*"+ "/"    { cursor = comment_end(start, cursor); continue; }
             *                                             { return start; }
         */
     }
@@ -62,7 +76,8 @@ static Lexeme lex_common(const char *start)
         ":"                             { return FOUND(TK_COLON); }
         "::"                            { return FOUND(TK_DOUBLE_COLON); }
         ":=" | "=>"                     { return FOUND(TK_ASSIGN); }
-        "->" | "->>"                    { return FOUND(TK_UNSUPPORTED); }
+        "->"                            { return FOUND(TK_ARROW); }
+        "->>" | "~*"                    { return FOUND(TK_UNSUPPORTED); }
         "=" | "=="                      { return OPERATOR(TK_EQ, "="); }
         "<>" | "!="                     { return OPERATOR(TK_COMPARE, "<>"); }
         "<"                             { return OPERATOR(TK_LT, "<"); }
@@ -82,6 +97,9 @@ static Lexeme lex_common(const char *start)
         "|"                             { return OPERATOR(TK_OPERATOR, "|"); }
         "<<"                            { return OPERATOR(TK_OPERATOR, "<<"); }
         ">>"                            { return OPERATOR(TK_SHIFT_RIGHT, ">>"); }
+        "&&"                            { return OPERATOR(TK_OPERATOR, "list_has_any"); }
+        "@>"                            { return OPERATOR(TK_OPERATOR, "list_has_all"); }
+        "<@"                            { return OPERATOR(TK_WITHIN_LIST, "list_has_all"); }
         "^@"                            { return OPERATOR(TK_OPERATOR, "starts_with"); }
         "~"                             { return OPERATOR(TK_TILDE, "regexp_full_match"); }
         "!~"                            { return OPERATOR(TK_NOT_LIKE, "regexp_full_match"); }
@@ -107,6 +125,7 @@ static Lexeme lex_hive(const char *start)
         "^"                                     { return OPERATOR(TK_POWER, "xor"); }
         "|"                                     { return OPERATOR(TK_HIVE_OR, "|"); }
         "!"                                     { return FOUND(TK_NOT); }
+        "&&"                                    { return FOUND(TK_AND); }
         "!=" | "||"                             { return lex_common(start); }
         *                                       { return lex_common(start); }
     */

@@ -5,6 +5,7 @@
 
 %include {
 #include "grammar/hive.h"
+#include "grammar/lambdas.h"
 
 #define YYMALLOCARGTYPE size_t
 #define NEW(T) ARENA_NEW(builder->arena, T, 1)
@@ -32,9 +33,9 @@
 %fallback ID
     ALL ANALYZE ANTI ANY ARRAY ASC BETWEEN BOUNDS CASCADE COMMENT COPY CREATE CROSS CUBE DATABASE DELIMITED DESC DESCRIBE
     DIRECTORY DIV DROP END ESCAPE EXCEPT EXCLUDE EXPLAIN EXTERNAL FILTER FOLLOWING FOR FULL FUNCTION FUNCTIONS
-    GROUPS HAVING IN INNER INPATH INSERT INTERSECT INTO IS ISNULL JOIN LATERAL LEFT LIKE LIMIT LOAD LOCAL LOCATION
+    GROUPS HAVING IF IN INNER INPATH INSERT INTERSECT INTO IS ISNULL JOIN LATERAL LEFT LIKE LIMIT LOAD LOCAL LOCATION
     MAP MATERIALIZED NATURAL NOTNULL OFFSET ONLY ORDINALITY OUTER OVER OVERWRITE PARTITION PRECEDING QUALIFY RANGE
-    RECURSIVE RENAME REPLACE RIGHT ROLLUP ROWS SEMI SHOW SIDE STORED SUMMARIZE TABLE TABLES TBLPROPERTIES
+    RECURSIVE RENAME REPLACE RIGHT ROLLUP ROWS SEMI SEPARATOR SHOW SIDE STORED SUMMARIZE TABLE TABLES TBLPROPERTIES
     TEMPORARY TO UNION UNIT UNKNOWN USE VALUES VIEW WINDOW WITH.
 
 %nonassoc LOWEST.
@@ -49,7 +50,7 @@
 %left BETWEEN NOT_BETWEEN IN NOT_IN LIKE NOT_LIKE.
 %right ESCAPE.
 %left HIVE_OR.
-%left OPERATOR SHIFT_RIGHT TILDE.
+%left OPERATOR SHIFT_RIGHT TILDE WITHIN_LIST.
 %left PLUS MINUS.
 %left STAR DIVIDE DIV.
 %left POWER.
@@ -169,6 +170,7 @@ command(A) ::= create_table(A) LIKE table_name(M) storage(S). { A->model = M; A-
 command(A) ::= create_function(A) overloads(O). { A->overloads = O; }
 /* Hive's macros have no AS, and declare their parameters' types. */
 command(A) ::= create_function(A) parameters(P) expr(E). { PUSH(A->overloads, (AstOverload){ P, E }); }
+command(A) ::= create_function(A) parameters AS TABLE(T) query. { ast_refusal(builder, T.span, "a table macro"); }
 command(A) ::= create_function(A) AS STRING(T). { ast_refusal(builder, T.span, "a Java UDF"); }
 command(A) ::= USE ID(N). { A = ast_statement(builder, STATEMENT_USE, token_name(N)); }
 
@@ -183,7 +185,6 @@ parameters(A) ::= LP fields(F) RP. { A = F; }
 %type overloads { AstOverloads }
 overloads(A) ::= parameters(P) AS expr(E). { A = (AstOverloads){ 0 }; PUSH(A, (AstOverload){ P, E }); }
 overloads(A) ::= overloads(A) COMMA parameters(P) AS expr(E). { PUSH(A, (AstOverload){ P, E }); }
-overloads(A) ::= parameters AS TABLE(T) SELECT|FROM|LP|WITH. { A = (AstOverloads){ 0 }; ast_refusal(builder, T.span, "a table macro"); }
 
 %type storage { AstStorage * }
 storage(A) ::= . { A = NEW(AstStorage); }
@@ -346,7 +347,6 @@ pattern_opt(A) ::= LIKE string(S). { A = S; }
 %type described { AstQuery * }
 described(A) ::= query(A).
 described(A) ::= leaf_table(T) alias(N). { T->alias = N; A = ast_select_all(builder, T); }
-described(A) ::= TABLE named_table(T). { A = ast_select_all(builder, T); }
 
 %type with { AstWith }
 with(A) ::= WITH cte(C). { A = (AstWith){ 0 }; PUSH(A.tables, C); }
@@ -373,6 +373,7 @@ simple(A) ::= operand(L) UNION all_opt(K) BY_NAME operand(R). { A = ast_set(buil
 simple(A) ::= operand(L) EXCEPT all_opt(K) operand(R). { A = ast_set(builder, AST_EXCEPT, K, false, L, R); }
 simple(A) ::= operand(L) INTERSECT all_opt(K) operand(R). { A = ast_set(builder, AST_INTERSECT, K, false, L, R); }
 simple(A) ::= values(A).
+simple(A) ::= TABLE named_table(T). { A = ast_select_all(builder, T); }
 simple(A) ::= head(H) clauses(R). { A = ast_select(builder, H, NULL, R, span_so_far(builder, H->items.items[0].expr->span)); }
 simple(A) ::= head(H) FROM from(F) clauses(R). { A = ast_select(builder, H, F, R, span_so_far(builder, H->items.items[0].expr->span)); }
 simple(A) ::= FROM(K) from(F) clauses(R). { A = ast_select(builder, NULL, F, R, SINCE(K)); }
@@ -487,7 +488,7 @@ window_list(A) ::= window_list(A) COMMA named_window(W). { PUSH(A, W); }
 named_window(A) ::= ID(N) AS window(W). { A = W; A->name = token_name(N); }
 %type window { AstWindow * }
 window(A) ::= ID(B). { A = NEW(AstWindow); A->base = token_name(B); }
-window(A) ::= LP base(B) window_keys(P) window_order(O) frame(F) RP. {
+window(A) ::= LP base(B) window_keys(P) window_order(O) frame(F) exclusion RP. {
     A = NEW(AstWindow);
     *A = (AstWindow){ .base = B, .partition = P, .order = O, .frame = F };
 }
@@ -504,6 +505,8 @@ window_order(A) ::= SORT_BY orderings(O). { A = O; }
 frame(A) ::= . { A = (AstFrame){ 0 }; }
 frame(A) ::= frame_unit(U) edge(S). { A = (AstFrame){ U, S, { AST_CURRENT_ROW, NULL } }; }
 frame(A) ::= frame_unit(U) BETWEEN edge(S) AND edge(E). { A = (AstFrame){ U, S, E }; }
+exclusion ::= .
+exclusion ::= NO_EXCLUSION.
 %type frame_unit { AstFrameUnit }
 frame_unit(A) ::= ROWS. { A = AST_ROWS; }
 frame_unit(A) ::= RANGE. { A = AST_RANGE; }
@@ -519,8 +522,8 @@ edge(A) ::= UNBOUNDED_FOLLOWING. { A = (AstEdge){ AST_UNBOUNDED_FOLLOWING, NULL 
 order_opt(A) ::= . { A = (AstOrderings){ 0 }; }
 order_opt(A) ::= ORDER_BY orderings(O). { A = O; }
 %type orderings { AstOrderings }
-orderings(A) ::= ordering(O). { A = (AstOrderings){ 0 }; PUSH(A, O); }
-orderings(A) ::= orderings(A) COMMA ordering(O). { PUSH(A, O); }
+orderings(A) ::= ordering(O). { A = (AstOrderings){ 0 }; ast_order_by(builder, &A, O); }
+orderings(A) ::= orderings(A) COMMA ordering(O). { ast_order_by(builder, &A, O); }
 %type ordering { AstOrdering }
 ordering(A) ::= expr(E) descending(D) nulls(N). { A = (AstOrdering){ E, D, N }; }
 ordering(A) ::= ALL|STAR(T) descending(D) nulls(N). { A = (AstOrdering){ ast_star(builder, NULL, T.span), D, N }; }
@@ -579,6 +582,13 @@ join(A) ::= joined(L) CROSS JOIN table(R) ON expr(E). { A = ast_join(builder, AS
 join(A) ::= joined(L) NATURAL join_kind(K) table(R). { A = ast_join(builder, K, L, R); A->natural = true; }
 join(A) ::= joined(L) join_kind(K) table(R) ON expr(E). { A = ast_join(builder, K, L, R); A->on = E; }
 join(A) ::= joined(L) join_kind(K) table(R) USING LP columns(C) RP. { A = ast_join(builder, K, L, R); A->using = C; }
+join(A) ::= asof_join(A) ON expr(E). { A->on = E; }
+join(A) ::= asof_join(A) USING LP columns(C) RP. { A->using = C; }
+%type asof_join { AstTable * }
+asof_join(A) ::= joined(L) ASOF_JOIN|ASOF_LEFT_JOIN(K) table(R). {
+    A = ast_join(builder, K.kind == TK_ASOF_JOIN ? AST_INNER : AST_LEFT, L, R);
+    A->asof = true;
+}
 join(A) ::= joined(L) join_kind(K) table(R). {
     A = ast_join(builder, K, L, R);
     if (builder->dialect != DIALECT_HIVE)
@@ -608,7 +618,10 @@ left_opt ::= LEFT.
 %type table { AstTable * }
 table(A) ::= primary(A) alias(N). { A->alias = N; }
 table(A) ::= LATERAL primary(T) alias(N). { A = T; A->alias = N; }
-table(A) ::= LP join(J) RP alias(N). { A = J; A->alias = N; }
+table(A) ::= paren_join(A) alias(N). { A->alias = N; }
+%type paren_join { AstTable * }
+paren_join(A) ::= LP join(J) RP. { A = J; }
+paren_join(A) ::= LP paren_join(J) RP. { A = J; }
 
 %type primary { AstTable * }
 primary(A) ::= leaf_table(A).
@@ -662,7 +675,10 @@ parenthesized(A) ::= paren_query(Q). [LOWEST] { A = ast_subquery(builder, AST_SU
 %type list { AstExpr * }
 list(A) ::= BRACKETS(T). { A = ast_operator(builder, "list_value", T.span, NULL, NULL, NULL); }
 list(A) ::= LBRACKET(L) exprs(E) RBRACKET. { A = ast_operator(builder, "list_value", SINCE(L), NULL, NULL, NULL); A->args = E; }
-list(A) ::= LBRACKET expr(E) FOR(K) ID. { A = E; ast_refusal(builder, K.span, "a list comprehension"); }
+list(A) ::= LBRACKET(K) expr(E) FOR columns(P) IN expr(L) if_opt(C) RBRACKET. { A = ast_comprehension(builder, E, P, L, C, SINCE(K)); }
+%type if_opt { AstExpr * }
+if_opt(A) ::= . { A = NULL; }
+if_opt(A) ::= IF expr(E). { A = E; }
 %type members { AstExprs }
 members(A) ::= ID|STRING(N) COLON expr(V). { A = ast_one(builder, ast_named(builder, N, V)); }
 members(A) ::= members(A) COMMA ID|STRING(N) COLON expr(V). { PUSH(A, ast_named(builder, N, V)); }
@@ -673,6 +689,7 @@ expr(A) ::= NOT(T) expr(E). { A = ast_operator(builder, "not", SINCE(T), E, NULL
 expr(A) ::= expr(L) EQ|LT|GT|COMPARE(O) expr(R). { A = ast_binary(builder, O.operator_name, L, R); }
 expr(A) ::= expr(L) HIVE_OR(O) expr(R). { A = ast_binary(builder, O.operator_name, L, R); }
 expr(A) ::= expr(L) OPERATOR|SHIFT_RIGHT|TILDE(O) expr(R). { A = ast_binary(builder, O.operator_name, L, R); }
+expr(A) ::= expr(L) WITHIN_LIST(O) expr(R). { A = ast_operator(builder, O.operator_name, SINCE(*L), R, L, NULL); }
 expr(A) ::= expr(L) PLUS|MINUS(O) expr(R). { A = ast_binary(builder, O.operator_name, L, R); }
 expr(A) ::= expr(L) STAR|DIVIDE|DIV(O) expr(R). { A = ast_binary(builder, O.operator_name, L, R); }
 expr(A) ::= expr(L) POWER(O) expr(R). { A = ast_binary(builder, O.operator_name, L, R); }
@@ -773,6 +790,8 @@ args(A) ::= args(A) COMMA arg(E). { PUSH(A, E); }
 %type arg { AstExpr * }
 arg(A) ::= expr(A).
 arg(A) ::= star(A).
+arg(A) ::= expr(P) ARROW expr(B). { A = ast_lambda(builder, P, B); }
+arg(A) ::= LAMBDA(K) columns(P) COLON expr(B). { A = ast_lambda(builder, ast_list(builder, AST_ROW, P, K.span), B); }
 arg(A) ::= ID(N) ASSIGN expr(V). { A = ast_named(builder, N, V); }
 
 /* A call up to its closing parenthesis. */
@@ -783,6 +802,13 @@ open_call(A) ::= ID(N) LP DISTINCT args(L). { A = ast_call(builder, N.text, L, N
 open_call(A) ::= open_call(A) ORDER_BY orderings(O). { ast_modifiers(builder, A)->order = O; }
 open_call(A) ::= open_call(A) IGNORE_NULLS. { ast_modifiers(builder, A)->ignore_nulls = true; }
 open_call(A) ::= open_call(A) RESPECT_NULLS.
+open_call(A) ::= open_call(A) SEPARATOR string(S). { PUSH(A->args, S); }
+/* x.f(a) is f(x, a). */
+open_call(A) ::= ID(X) DOT ID(N) LP args_opt(L). { A = ast_method(builder, ast_column(builder, NULL, X, X.span), N, L); }
+open_call(A) ::= ID(T) DOT ID(X) DOT ID(N) LP args_opt(L). {
+    A = ast_method(builder, ast_column(builder, T.text, X, span_join(T.span, X.span)), N, L);
+}
+open_call(A) ::= call(X) DOT ID(N) LP args_opt(L). { A = ast_method(builder, X, N, L); }
 /* SUBSTRING(text FROM start FOR length) */
 open_call(A) ::= ID(N) LP expr(E) FROM expr(S). { A = ast_call(builder, N.text, ast_one(builder, E), N.span); PUSH(A->args, S); }
 open_call(A) ::= open_call(A) FOR(K) expr(L). {
@@ -792,7 +818,7 @@ open_call(A) ::= open_call(A) FOR(K) expr(L). {
 }
 
 %type call { AstExpr * }
-call(A) ::= open_call(A) RP. { A->span = SINCE(*A); }
+call(A) ::= open_call(C) RP. { A = ast_close_call(builder, C); }
 call(A) ::= call(A) WITHIN_GROUP LP ORDER_BY orderings(O) RP. { ast_modifiers(builder, A)->within_group = O; }
 call(A) ::= call(A) FILTER LP where_word expr(E) RP. { ast_modifiers(builder, A)->filter = E; }
 call(A) ::= call(A) OVER window(W). { ast_modifiers(builder, A)->window = W; }

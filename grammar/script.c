@@ -1,27 +1,17 @@
-/* grammar/script.c: feeds the parser one statement's tokens, and words the error when it refuses one. */
+/* grammar/script.c: feeds the parser one statement's tokens, and reads the few statements that are not SQL.
+ */
 #include "grammar/script.h"
 
-#include <ctype.h>
 #include <strings.h>
 
 #include "base/names.h"
 #include "grammar/build.h"
 #include "grammar/keywords.h"
+#include "grammar/syntax_error.h"
 
 void *sql_parserAlloc(void *(*allocate)(size_t), Builder *builder);
 void sql_parser(void *parser, int kind, Token token);
 void sql_parserFree(void *parser, void (*release)(void *));
-
-static const char *const unsupported_statements[] = {
-    "ADD",    "ALTER",    "ANALYZE", "ATTACH",  "BEGIN",   "CALL",  "CHECKPOINT", "COMMIT",
-    "DELETE", "DETACH",   "DFS",     "EXECUTE", "EXPORT",  "GRANT", "IMPORT",     "INSTALL",
-    "LOCK",   "MERGE",    "PIVOT",   "PRAGMA",  "PREPARE", "RESET", "REVOKE",     "ROLLBACK",
-    "SOURCE", "TRUNCATE", "UNPIVOT", "UPDATE",  "VACUUM",  NULL,
-};
-
-static const char *const unsupported_words[] = {
-    "CHECK", "CONSTRAINT", "DEFAULT", "GENERATED", "PERCENT", "REFERENCES", "RETURNING", "UNIQUE", NULL,
-};
 
 static const char *const hive_formats[] = {
     "TEXTFILE", "ORC", "PARQUET", "SEQUENCEFILE", "RCFILE", "AVRO", NULL,
@@ -40,70 +30,24 @@ static const char *find_word(Lexeme lexeme, const char *const *words)
     return *words;
 }
 
-static Lexeme token_lexeme(const Token *token)
-{
-    return (Lexeme){ token->kind, token->span.source + token->span.start,
-                     token->span.source + token->span.end, NULL };
-}
-
-static const char *nearest_keyword(const Token *token)
-{
-    if (token->kind != TK_ID || token->length < 3)
-        return NULL;
-    NearestName nearest = { .wanted = token->text };
-    for (const char *const *keyword = keyword_list(); *keyword; keyword++)
-        nearest_name_offer(&nearest, *keyword);
-    return nearest.best;
-}
-
-/* `recent` holds the refused token, then those before it. A misspelt keyword often passes for an alias, so
- * that the parser objects only a token or two later. */
-static bool explain_syntax_error(Arena *arena, const Token recent[3], Error *err)
-{
-    const Token *token = &recent[0];
-    bool is_first = !recent[1].text;
-    const char *feature =
-        find_word(token_lexeme(token), is_first ? unsupported_statements : unsupported_words);
-    if (token->kind == TK_UNSUPPORTED) {
-        char *capitals = arena_strdup(arena, token->text);
-        for (char *c = capitals; *c; c++)
-            *c = (char)toupper((unsigned char)*c);
-        feature = capitals[0] == '-' ? "the -> of a lambda or a JSON path" : capitals;
-    }
-    if (feature)
-        return error_set(err, ERR_SYNTAX, token->span, "%s is not supported", feature);
-    if (token->kind == LEX_END || token->kind == TK_SEMICOLON)
-        return error_set(err, ERR_SYNTAX, recent[1].span, "syntax error: the statement ends too early");
-    error_set(err, ERR_SYNTAX, token->span, "syntax error at \"%.60s\"", token->text);
-    if (token->kind == TK_DIVIDE || token->kind == TK_DOT)
-        return error_hint(err, "A path goes within single quotes.");
-    for (int i = 0; i < 2; i++) {
-        const char *keyword = nearest_keyword(&recent[i]);
-        if (keyword)
-            return error_hint(err, "Did you mean %s instead of \"%s\"?", keyword, recent[i].text);
-    }
-    return false;
-}
-
 static bool parse_tokens(Tokens *tokens, Builder *builder, Error *err)
 {
     void *parser = sql_parserAlloc(memory_alloc, builder);
-    Token recent[3] = { 0 };
+    Token token = { 0 };
     bool ok, at_end = false;
     do {
-        recent[2] = recent[1];
-        recent[1] = recent[0];
-        if (!(ok = tokens_next(tokens, &recent[0], err)))
+        Token before = token;
+        if (!(ok = tokens_next(tokens, &token, err)))
             break;
-        at_end = recent[0].kind == LEX_END || recent[0].kind == TK_SEMICOLON;
-        builder->previous = recent[1].span;
-        builder->current = recent[0].span;
-        if (recent[0].kind == LEX_STRAY)
+        at_end = token.kind == LEX_END || token.kind == TK_SEMICOLON;
+        builder->previous = before.span;
+        builder->current = token.span;
+        if (token.kind == LEX_STRAY)
             builder->syntax_error = true;
         else
-            sql_parser(parser, at_end ? 0 : recent[0].kind, recent[0]);
-        ok =
-            !builder->failed && (!builder->syntax_error || explain_syntax_error(builder->arena, recent, err));
+            sql_parser(parser, at_end ? 0 : token.kind, token);
+        ok = !builder->failed &&
+             (!builder->syntax_error || explain_syntax_error(builder->arena, &token, &before, err));
     } while (ok && !at_end);
     sql_parserFree(parser, memory_free);
     return ok;
@@ -166,7 +110,8 @@ static bool parse_statement(Tokens *tokens, Lexeme first, Builder *builder, Erro
         return parse_set(tokens, first, builder, err);
     int opening = first.kind == LEX_WORD ? keyword_match(first, tokens->dialect).kind : first.kind;
     if (opening == TK_NEEDLESS) {
-        /* A TRANSFORM command finds its files where they lie, and there is no metastore to tell anything. */
+        /* A TRANSFORM command finds its files where they lie, there is no metastore to tell anything, and an
+         * index changes no answer. */
         builder->previous.end = (uint32_t)(skip_statement(tokens) - tokens->source);
         builder->statement = ast_statement(builder, STATEMENT_NOTHING, (AstName){ 0 });
         return true;

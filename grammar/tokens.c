@@ -224,6 +224,21 @@ static bool ends_list(int kind)
            kind == TK_ORDER_BY || kind == TK_SEMICOLON || kind == LEX_END;
 }
 
+static bool may_open_query(int kind)
+{
+    return kind == TK_DESC || kind == TK_DESCRIBE || kind == TK_SHOW || kind == TK_SUMMARIZE ||
+           kind == TK_TABLE || kind == TK_WITH;
+}
+
+static bool follows_operand(Lexeme lexeme)
+{
+    int kind = lexeme.kind;
+    return (lexeme.operator_name && kind != TK_UNIT && kind != TK_SIDE) || kind == TK_RP ||
+           kind == TK_COMMA || kind == TK_IS || kind == TK_IN || kind == TK_NOT_IN || kind == TK_BETWEEN ||
+           kind == TK_NOT_BETWEEN || kind == TK_AND || kind == TK_OR || kind == TK_DOUBLE_COLON ||
+           kind == TK_LBRACKET;
+}
+
 bool tokens_next(Tokens *tokens, Token *token, Error *err)
 {
     Lexeme lexeme = next_lexeme(tokens, tokens->cursor, tokens->previous);
@@ -232,6 +247,10 @@ bool tokens_next(Tokens *tokens, Token *token, Error *err)
         if (ends_list(after.kind))
             lexeme = after;
     }
+    /* `(show = 1)` tests a column, and `(SHOW TABLES)` is a query. */
+    if (tokens->previous == TK_LP && may_open_query(lexeme.kind) &&
+        follows_operand(next_lexeme(tokens, lexeme.end, lexeme.kind)))
+        lexeme.kind = TK_ID;
     tokens->cursor = lexeme.end;
     if (!make_token(tokens, lexeme, token, err))
         return false;

@@ -9,6 +9,7 @@
 /* Leaves only the relations that jobs can run, apart from subqueries and the modifiers of aggregates. */
 static void expand_shorthands(Planner *planner)
 {
+    rewrite_trees(planner, expand_asof_joins);
     rewrite_trees(planner, expand_set_operations);
     expand_recursive_unions(planner);
     rewrite_trees(planner, expand_grouping_sets);

@@ -126,6 +126,7 @@ struct Relation {
     ARRAY(BoundWindow) windows;
 
     JoinKind join;
+    bool asof;      /* Only the nearest right row matches. */
     bool dependent; /* The right side may read the left's columns: a subquery, or LATERAL. */
     /* JOIN_MARK for `x IN (...)` and `x op ANY (...)`: the comparison of the two sides. The mark is then
      * SQL's three-valued OR of it over the matching rows. NULL for EXISTS. */

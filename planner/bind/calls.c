@@ -3,25 +3,10 @@
 #include "planner/bind/binder.h"
 
 static const char *const unsupported_functions[] = {
-    "columns",
-    "map",
-    "str_to_map",
-    "map_keys",
-    "map_values",
-    "struct",
-    "named_struct",
-    "struct_pack",
-    "row",
-    "reflect",
-    "java_method",
-    "inline",
-    "stack",
-    "json_tuple",
-    "get_json_object",
-    "read_json",
-    "read_json_auto",
-    "read_parquet",
-    "read_xlsx",
+    "columns",         "map",          "str_to_map",     "map_keys",     "map_values",
+    "struct",          "named_struct", "struct_pack",    "row",          "list_reduce",
+    "reflect",         "java_method",  "inline",         "stack",        "json_tuple",
+    "get_json_object", "read_json",    "read_json_auto", "read_parquet", "read_xlsx",
     "parse_url_tuple",
 };
 

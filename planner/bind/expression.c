@@ -260,6 +260,9 @@ static const Expr *bind_by_kind(const Context *context, const AstExpr *ast)
         return bind_error(context, span, "a row value is not supported here: it can only be compared");
     case AST_STRUCT:
         return bind_error(context, span, "structs are not supported");
+    case AST_LAMBDA:
+        bind_error(context, span, "a lambda or a JSON path is not supported here");
+        return bind_hint(context, "list_transform and list_filter take a lambda.");
     case AST_NAMED:
         return bind_error(context, span, "this function takes no argument named \"%s\"", ast->text);
     default:

@@ -87,7 +87,7 @@ static bool match_names(const Context *context, const AstTable *ast, Rows *left,
             return false;
         const Expr *a = column_at(context, left->columns.items[l].id, span),
                    *b = column_at(context, right->columns.items[r].id, span);
-        const Expr *equal = make_binary(context, "=", a, b, span);
+        const Expr *equal = make_binary(context, ast->asof && i + 1 == names.count ? ">=" : "=", a, b, span);
         const Expr *merged = ast->join == AST_FULL ? make_pair(context, EXPR_COALESCE, a, b, span) : b;
         if (!equal || !merged)
             return false;
@@ -141,7 +141,7 @@ static bool add_on(const Context *context, const AstExpr *ast, const ColumnId ri
  * of a left join that has no condition, as LATERAL VIEW OUTER is. */
 static bool extends_left(const AstTable *ast)
 {
-    if (!is_generator(ast->right) || ast->natural || ast->using.count)
+    if (!is_generator(ast->right) || ast->natural || ast->using.count || ast->asof)
         return false;
     if (!is_unnest(ast->right->expr->text) && !names_equal(ast->right->expr->text, "posexplode"))
         return false;
@@ -180,6 +180,7 @@ static bool join_right(const Context *context, const AstTable *ast, Rows *rows)
     Relation *join = rows->relation = new_relation(context, REL_JOIN, rows->relation, ast->span);
     join->right = right.relation;
     join->join = kinds[ast->join];
+    join->asof = ast->asof;
     join->dependent = lateral.imports.ids.count > 0;
     if (join->dependent && (ast->join == AST_RIGHT || ast->join == AST_FULL))
         return bind_error(context, ast->span,

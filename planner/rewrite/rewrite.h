@@ -11,6 +11,7 @@ void plan_parts(Planner *planner, ResultShape *shape);
 /* verbatim.c. Replaces some of the result's first `count` columns by their text. */
 void copy_verbatim(Planner *planner, uint32_t count);
 
+Relation *expand_asof_joins(Planner *planner, Relation *relation);       /* asof.c */
 Relation *expand_set_operations(Planner *planner, Relation *relation);   /* sets.c */
 void expand_recursive_unions(Planner *planner);                          /* sets.c */
 Relation *expand_grouping_sets(Planner *planner, Relation *relation);    /* grouping_sets.c */

@@ -11,7 +11,7 @@ from harness import run_mrsql
 
 COLUMNS = (("a", "int"), ("b", "int"), ("c", "int"), ("s", "text"))
 WORDS = ("ant", "bee", "cat", "a rather long word", "a rather long wore")
-TABLE_ROWS = {"t1": 12, "t2": 9, "t3": 5, "t4": 1, "t5": 0}
+TABLE_ROWS = {"t1": 30, "t2": 9, "t3": 5, "t4": 1, "t5": 0}
 COMPARISONS = ("=", "=", "=", "<>", "<", "<=", ">", ">=", "IS DISTINCT FROM", "IS NOT DISTINCT FROM")
 SEPARATOR = "end of answer"
 
@@ -96,6 +96,10 @@ class Generator:
         fitting = [sql for sql, own_kind in right if own_kind == kind]
         if not fitting:
             return "1 = 1"
+        if self.chance(0.1):
+            return f"{a} BETWEEN {self.rng.choice(fitting)} AND {self.rng.choice(fitting)}"
+        if kind == "int" and self.chance(0.1):
+            return f"{a} * {self.pick('1.0', '1e0')} {self.pick('=', '<', '>=')} {self.rng.choice(fitting)}"
         offset = " + 1" if kind == "int" and self.chance(0.15) else ""
         return f"{a} {'=' if self.chance(0.6) else self.pick(*COMPARISONS)} {self.rng.choice(fitting)}{offset}"
 
@@ -122,6 +126,9 @@ class Generator:
 
     def subquery_test(self, scope, kind, depth):
         outer = scope.own + scope.outer if self.chance(0.7) else []
+        if not self.extended and self.chance(0.2):  # DuckDB does not follow SQL's NULL rules for rows.
+            row = f"({self.column(scope, kind)}, {self.column(scope, 'int')})"
+            return f"({row} {self.pick('IN', 'NOT IN')} ({self.select(outer, [kind, 'int'], depth)}))"
         body = self.select(outer, [kind], depth)
         if self.chance(0.4):
             return f"({self.pick('', 'NOT ')}EXISTS ({body}))"
@@ -150,6 +157,10 @@ class Generator:
             argument = "DISTINCT " + argument
         elif name == "count" and self.chance(0.5):
             argument = "*"
+        elif self.extended and not windowed and self.chance(0.2):
+            order = f"{argument} {self.direction()}"
+            return self.pick(f"first({argument} ORDER BY {order})", f"quantile_disc({argument}, 0.5)") \
+                if name != "count" else f"length(string_agg({argument}::TEXT, '-' ORDER BY {order}))"
         only = f" FILTER (WHERE {self.condition(own, 0)})" if self.chance(0.15) else ""
         return f"{name}({argument}){only}"
 
@@ -160,11 +171,13 @@ class Generator:
         roll = self.rng.random()
         if roll < 0.25:
             return f"{self.aggregate(own, kind, True)} OVER ({partition})"
-        order = f"{partition} ORDER BY {self.rng.choice(scope.own)[0]} {self.direction()}"
+        key, key_kind = self.rng.choice(scope.own)
+        order = f"{partition} ORDER BY {key} {self.direction()}"
         if roll < 0.5 and kind == "int":
             return f"{self.pick('rank', 'dense_rank')}() OVER ({order})"
         frame = self.pick("", "GROUPS BETWEEN 1 PRECEDING AND 1 FOLLOWING",
-                          "RANGE BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING")
+                          "RANGE BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING",
+                          *["RANGE BETWEEN 2 PRECEDING AND 1 FOLLOWING"] * (key_kind == "int"))
         return f"{self.aggregate(own, kind, True)} OVER ({order} {frame})"
 
     def numbered(self, outer, depth):
@@ -175,6 +188,9 @@ class Generator:
         window = f"{call} OVER ({self.pick('', 'PARTITION BY x0', 'PARTITION BY x2')} ORDER BY {order}{frame})"
         kinds = ["int", "int", "text"]
         sql = f"SELECT x0, x1, x2, {window} AS x3 FROM ({self.select(outer, kinds, depth)})"
+        if self.extended and self.chance(0.3):
+            top = self.pick(f"{sql} QUALIFY x3 <= 2", f"SELECT DISTINCT ON (x1) * FROM ({sql}) ORDER BY x1, x0, x2, x3")
+            return top, kinds + ["int"]
         return (f"SELECT * FROM ({sql}) WHERE x3 {self.pick('<=', '<', '=')} 2" if self.chance(0.5) else sql,
                 kinds + ["int"])
 
@@ -192,20 +208,23 @@ class Generator:
         conditions = []
         for _ in range(self.pick(0, 0, 0, 1, 1, 2) if depth > 0 else self.pick(0, 0, 0, 1)):
             kinds = ["JOIN", "JOIN", "CROSS JOIN", "LEFT JOIN", "LEFT JOIN"] + ["RIGHT JOIN", "FULL JOIN"] * (not outer)
-            join = self.pick(*kinds)
+            join = self.pick(*kinds, *["SEMI JOIN", "ANTI JOIN"] * self.extended)
             lateral = self.extended and join == "CROSS JOIN" and depth > 0 and self.chance(0.5)
             table, added = self.table(columns + outer if lateral else outer, depth)
             on = self.link(columns, added)
-            columns = columns + added
-            if self.chance(0.35):
-                on += f" {self.pick('AND', 'AND', 'OR')} {self.condition(Scope(columns, []), 0)}"
+            if self.chance(0.25):
+                on += f" AND {self.link(added, columns)}"
+            if self.chance(0.25):
+                nested = depth > 0 and join == "JOIN" and self.chance(0.3)
+                on += f" {self.pick('AND', 'OR')} {self.condition(Scope(columns + added, []), nested)}"
+            columns = columns + added * (join not in ("SEMI JOIN", "ANTI JOIN"))
             if join == "CROSS JOIN":
                 conditions.append(f"({on})")
             sql += f" {join} {'LATERAL ' * (lateral and table[0] == '(')}{table}" + f" ON {on}" * (join != "CROSS JOIN")
         scope = Scope(columns, outer)
         if outer and self.chance(0.75):
             conditions.append(self.link(columns, outer))
-        conditions += [self.condition(scope, depth) for _ in range(self.pick(0, 0, 1, 1, 2))]
+        conditions += [self.condition(scope, depth) for _ in range(self.pick(0, 0, 0, 1, 1, 2))]
         self.rng.shuffle(conditions)
         return f"FROM {sql}" + (" WHERE " + " AND ".join(conditions) if conditions else ""), scope
 
@@ -220,7 +239,15 @@ class Generator:
         having = f" HAVING {self.condition(groups, 0)}" if self.chance(0.3) else ""
         return items, f" GROUP BY {names}{having}"
 
+    def totals_per_row(self, kinds):
+        """Aggregates of a left join's right side, which may then be grouped before the join."""
+        (left, keys), (right, values) = self.table([], 0), self.table([], 0)
+        items = ", ".join(f"{self.aggregate(Scope(values, []), kind)} AS x{i}" for i, kind in enumerate(kinds))
+        return f"SELECT {items} FROM {left} LEFT JOIN {right} ON {self.link(keys, values)} GROUP BY {keys[0][0]}"
+
     def simple_select(self, outer, kinds, depth):
+        if self.chance(0.04):
+            return self.totals_per_row(kinds)
         source, scope = self.source_and_filter(outer, depth)
         roll, tail = self.rng.random(), ""
         if roll < 0.22:
