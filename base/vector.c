@@ -1,5 +1,6 @@
 #include "base/vector.h"
 
+#include "base/set_bits.h"
 #include "base/simd.h"
 
 #if defined(__x86_64__)
@@ -168,16 +169,27 @@ TARGET_AVX512 static uint32_t rows_where_by_sixteen(const uint8_t *flags, uint32
 }
 #endif
 
+SIMD_KERNEL(uint32_t, rows_where_by_eight, (const uint8_t *flags, uint32_t count, uint32_t *rows),
+            (flags, count, rows))
+{
+    const uint64_t low_bits = UINT64_C(0x7F7F7F7F7F7F7F7F);
+    uint32_t *out = rows;
+    EightNumbers first = { 0 };
+    for (uint32_t i = 0; i < count; i += 8) {
+        uint64_t word = load_word(flags + i), tops = (((word & low_bits) + low_bits) | word) & ~low_bits;
+        out = store_set_bits(out, (uint8_t)(tops * UINT64_C(0x0002040810204081) >> 56), &first);
+    }
+    return (uint32_t)(out - rows);
+}
+
 uint32_t rows_where(const uint8_t *flags, uint32_t count, uint32_t *rows)
 {
-    uint32_t kept = 0, row = 0;
+    uint32_t (*by_vectors)(const uint8_t *, uint32_t, uint32_t *) = rows_where_by_eight;
 #if defined(__x86_64__)
-    if (simd_level == SIMD_AVX512) {
-        row = count & ~15U;
-        kept = rows_where_by_sixteen(flags, row, rows);
-    }
+    if (simd_level == SIMD_AVX512)
+        by_vectors = rows_where_by_sixteen;
 #endif
-#pragma GCC unroll 4
+    uint32_t row = count & ~15U, kept = by_vectors(flags, row, rows);
     for (; row < count; row++) {
         rows[kept] = row; /* Always store: a branch here mispredicts on mixed data. */
         kept += flags[row] != 0;

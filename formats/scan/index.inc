@@ -45,7 +45,7 @@ TARGET static ALWAYS_INLINE void keep_separators(Indexer *indexer, const IndexRe
                                                  uint64_t separators, uint64_t breaks)
 {
     size_t count = (size_t)__builtin_popcountll(separators);
-    store_positions(indexer->out, separators, count, (uint32_t)indexer->at, request->sparse);
+    store_positions(indexer->out, separators, count, (uint32_t)indexer->at, request->usual_count);
     indexer->out += count;
     indexer->breaks += (size_t)__builtin_popcountll(breaks);
     indexer->at += BLOCK_BYTES;

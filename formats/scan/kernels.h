@@ -18,9 +18,9 @@ typedef struct IndexRequest {
     uint32_t delimiter_length;
     bool first_byte_splits; /* The delimiter's first byte, found alone, is odd. */
     char quote, escape;
-    bool sparse;         /* A hint: a block seldom holds more than four separators. */
-    uint32_t wanted;     /* Stops after finding this many. */
-    uint32_t *positions; /* Receives the offsets of delimiters, CRs and LFs that are outside quotes. */
+    uint32_t usual_count; /* A hint: the separators in an average block. */
+    uint32_t wanted;      /* Stops after finding this many. */
+    uint32_t *positions;  /* Receives the offsets of delimiters, CRs and LFs that are outside quotes. */
     /* If there are quotes, these receive a bit for each byte: set within each escape, and at the start of
      * each line end inside quotes. */
     uint64_t *escapes, *quoted_lines;

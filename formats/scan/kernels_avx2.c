@@ -1,4 +1,5 @@
 /* formats/scan/kernels_avx2.c: the kernels for AVX2. */
+#include "base/set_bits.h"
 #include "base/simd.h"
 
 #if defined(__x86_64__)
@@ -42,32 +43,19 @@ TARGET static ALWAYS_INLINE bool block_has_high_bit(Block block)
     return _mm256_movemask_epi8(block.low | block.high);
 }
 
-/* For each byte, the numbers of its set bits, one to a byte. */
-#define WITH_BIT(byte, bit)                                                                                  \
-    ((uint64_t)((byte) >> (bit)&1) * (bit) << 8 * __builtin_popcount((byte) & ((1 << (bit)) - 1)))
-#define BITS_1(byte)                                                                                         \
-    (WITH_BIT(byte, 1) | WITH_BIT(byte, 2) | WITH_BIT(byte, 3) | WITH_BIT(byte, 4) | WITH_BIT(byte, 5) |     \
-     WITH_BIT(byte, 6) | WITH_BIT(byte, 7))
-#define BITS_4(byte) BITS_1(byte), BITS_1((byte) + 1), BITS_1((byte) + 2), BITS_1((byte) + 3)
-#define BITS_16(byte) BITS_4(byte), BITS_4((byte) + 4), BITS_4((byte) + 8), BITS_4((byte) + 12)
-#define BITS_64(byte) BITS_16(byte), BITS_16((byte) + 16), BITS_16((byte) + 32), BITS_16((byte) + 48)
-static const uint64_t set_bits[256] = { BITS_64(0), BITS_64(64), BITS_64(128), BITS_64(192) };
-
 TARGET static ALWAYS_INLINE void store_positions(uint32_t *out, uint64_t mask, size_t count, uint32_t base,
-                                                 bool sparse)
+                                                 uint32_t usual_count)
 {
     (void)count;
-    if (sparse) {
+    if (usual_count <= 2) {
         store_positions_by_bits(out, mask, base, 4);
-        return;
-    }
-    __m256i bases = _mm256_set1_epi32((int)base);
+    } else if (usual_count <= 6) {
+        store_positions_by_bits(out, mask, base, 8);
+    } else {
+        EightNumbers bases = (EightNumbers){ 0 } + base;
 #pragma GCC unroll 8
-    for (int i = 0; i < 8; i++, mask >>= 8) {
-        __m256i offsets = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)&set_bits[mask & 0xFF]));
-        _mm256_storeu_si256((__m256i *)out, _mm256_add_epi32(offsets, bases));
-        out += __builtin_popcountll(mask & 0xFF);
-        bases = _mm256_add_epi32(bases, _mm256_set1_epi32(8));
+        for (uint32_t bit = 0; bit < BLOCK_BYTES; bit += 8)
+            out = store_set_bits(out, (uint8_t)(mask >> bit), &bases);
     }
 }
 

@@ -41,9 +41,9 @@ TARGET static ALWAYS_INLINE void store_sixteen(uint32_t *out, __m128i offsets, u
 }
 
 TARGET static ALWAYS_INLINE void store_positions(uint32_t *out, uint64_t mask, size_t count, uint32_t base,
-                                                 bool sparse)
+                                                 uint32_t usual_count)
 {
-    (void)sparse;
+    (void)usual_count;
     const Lanes counting = 0x0706050403020100 + (Lanes){ 0, 1, 2, 3, 4, 5, 6, 7 } * EVERY_BYTE(8);
     /* Merging into the source avoids a false dependency on the destination in AMD's zeroing form. */
     __m512i offsets = _mm512_mask_compress_epi8((__m512i)counting, mask, (__m512i)counting);

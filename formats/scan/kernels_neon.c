@@ -38,10 +38,10 @@ static ALWAYS_INLINE bool block_has_high_bit(Block block)
 }
 
 static ALWAYS_INLINE void store_positions(uint32_t *out, uint64_t mask, size_t count, uint32_t base,
-                                          bool sparse)
+                                          uint32_t usual_count)
 {
     (void)count;
-    if (sparse)
+    if (usual_count <= 2)
         store_positions_by_bits(out, mask, base, 4);
     else
         store_positions_by_bits(out, mask, base, 8);

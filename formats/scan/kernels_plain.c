@@ -47,10 +47,10 @@ static ALWAYS_INLINE bool block_has_high_bit(Block block)
 }
 
 static ALWAYS_INLINE void store_positions(uint32_t *out, uint64_t mask, size_t count, uint32_t base,
-                                          bool sparse)
+                                          uint32_t usual_count)
 {
     (void)count;
-    (void)sparse;
+    (void)usual_count;
     store_positions_by_bits(out, mask, base, 4);
 }
 

@@ -6,8 +6,6 @@
 
 #include "formats/scan/bytes.h"
 
-#define SPARSE_FIELD_BYTES 24
-
 static bool request_of(const Layout *layout, IndexRequest *request)
 {
     const char *delimiter = layout->delimiter ? layout->delimiter : "\n";
@@ -47,7 +45,7 @@ bool run_pattern_of(const Layout *layout, const char *text, const Record *record
     /* Only between tabs can a full, well-quoted row show that the quoting was guessed wrong. */
     pattern->refuses_quoted_breaks =
         layout->quoting_in_doubt && (pattern->request.delimiter[0] == '\t' || fields != layout->field_count);
-    pattern->request.sparse = record->size > (size_t)pattern->stride * SPARSE_FIELD_BYTES;
+    pattern->request.usual_count = (uint32_t)((size_t)pattern->stride * BLOCK_BYTES / record->size);
     return true;
 }
 
