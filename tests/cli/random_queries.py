@@ -161,7 +161,9 @@ class Generator:
             order = f"{argument} {self.direction()}"
             return self.pick(f"first({argument} ORDER BY {order})", f"quantile_disc({argument}, 0.5)") \
                 if name != "count" else f"length(string_agg({argument}::TEXT, '-' ORDER BY {order}))"
-        only = f" FILTER (WHERE {self.condition(own, 0)})" if self.chance(0.15) else ""
+        # SQLite ignores the FILTER of a min or max whose frame moves.
+        may_filter = self.extended or not windowed or name not in ("min", "max")
+        only = f" FILTER (WHERE {self.condition(own, 0)})" if may_filter and self.chance(0.15) else ""
         return f"{name}({argument}){only}"
 
     def window(self, scope, kind):
