@@ -16,23 +16,33 @@ typedef struct Separators {
     bool in_runs;
 } Separators;
 
+/* Leaves one mark of each run of them, and returns the new size. */
+static size_t squeeze(char *text, size_t size, char mark)
+{
+    size_t kept = bytes_find((Bytes){ text, size }, (Bytes){ (char[]){ mark, mark }, 2 });
+    if (kept >= size)
+        return size;
+    bool follows_mark = false;
+    for (size_t i = kept; i < size; i++) {
+        bool is_mark = text[i] == mark;
+        text[kept] = text[i];
+        kept += !(is_mark & follows_mark);
+        follows_mark = is_mark;
+    }
+    return kept;
+}
+
 static bool run_mark(ScalarCall *call)
 {
-    const Separators separators = *(const Separators *)call->bound;
+    const Separators *separators = call->bound;
     Text *results = call->result.values;
     for (uint32_t row = 0; row < call->count; row++) {
         Bytes text = bytes_of(&call_texts(call, 0)[row]);
         char *out = ARENA_RAW(call->arena, char, text.size + 1);
-        size_t size = 0;
-        bool is_in_run = false;
-        for (size_t i = 0; i < text.size; i++) {
-            uint8_t byte = separators.marked[(uint8_t)text.data[i]];
-            bool is_mark = byte == separators.mark;
-            out[size] = (char)byte;
-            size += !(is_mark & is_in_run);
-            is_in_run = is_mark & separators.in_runs;
-        }
-        results[row] = text_view(out, size);
+#pragma GCC unroll 8
+        for (size_t i = 0; i < text.size; i++)
+            out[i] = (char)separators->marked[(uint8_t)text.data[i]];
+        results[row] = text_view(out, separators->in_runs ? squeeze(out, text.size, (char)separators->mark) : text.size);
     }
     return true;
 }
