@@ -7,7 +7,8 @@ static bool run_abs(MrsqlCall *call)
     int64_t *results = call->results[0].values;
     uint64_t signs = 0;
     for (uint32_t row = 0, count = call->count; row < count; row++) {
-        uint64_t negative = (uint64_t)values[row] >> 63, size = ((uint64_t)values[row] ^ -negative) + negative;
+        uint64_t negative = (uint64_t)values[row] >> 63,
+                 size = ((uint64_t)values[row] ^ -negative) + negative;
         results[row] = (int64_t)size;
         signs |= size;
     }

@@ -71,11 +71,52 @@ static void offer_name(Search *search, const char *name)
     ARRAY_PUSH(search->arena, search->found, name);
 }
 
-static void find_names(Search *search, const Catalog *catalog)
+/* Samples the file as a query would. A pipe is left alone, since its rows would be lost. */
+static void offer_columns(Search *search, const char *path, const Settings *settings)
 {
-    NameList names = catalog_names(catalog, search->arena);
+    FileInfo info;
+    Error ignored;
+    if (path_is_remote(path) || !file_info(path, &info, &ignored) ||
+        (info.kind != FILE_REGULAR && info.kind != FILE_FOLDER))
+        return;
+    notes_set_handler(NULL);
+    Source *source = source_open(&(SourceRequest){ .paths = { &path, 1, 1 } }, settings, &ignored);
+    for (uint32_t i = 0; source && i < source->column_count; i++)
+        offer_name(search, arena_strdup(search->arena, source->columns[i].name));
+    source_close(source);
+}
+
+/* Whether the last word of [line, end) is FROM or JOIN. */
+static bool follows_from(const char *line, const char *end)
+{
+    while (end > line && isspace((unsigned char)end[-1]))
+        end--;
+    const char *word = end;
+    while (word > line && is_name_byte(word[-1]))
+        word--;
+    return end - word == 4 && (!strncasecmp(word, "from", 4) || !strncasecmp(word, "join", 4));
+}
+
+static void find_columns(Search *search, const char *line, const Session *session)
+{
+    const Settings *settings = &session->options->settings;
+    for (uint32_t i = 0; i < session->data_paths.count; i++)
+        offer_columns(search, session->data_paths.items[i], settings);
+    for (const char *open = strchr(line, '\''), *close; open && (close = strchr(open + 1, '\''));
+         open = strchr(close + 1, '\''))
+        if (follows_from(line, open))
+            offer_columns(search, arena_strndup(search->arena, open + 1, (size_t)(close - open - 1)),
+                          settings);
+}
+
+static void find_names(Search *search, const char *whole, const Session *session, bool only_tables)
+{
+    NameList names = catalog_names(session->catalog, only_tables, search->arena);
     for (uint32_t i = 0; i < names.count; i++)
         offer_name(search, names.items[i]);
+    if (only_tables && search->found.count)
+        return;
+    find_columns(search, whole, session);
     if (!*search->prefix)
         return;
     for (const char *const *keyword = script_keywords(); *keyword; keyword++)
@@ -134,7 +175,7 @@ static void sort_without_repeats(NameList *words)
     words->count = kept;
 }
 
-Completions complete_line(const char *line, const Catalog *catalog, Arena *arena)
+Completions complete_line(const char *line, const char *whole, const Session *session, Arena *arena)
 {
     Search search = { .arena = arena, .prefix = line };
     const char *space = strchr(line, ' '), *string = open_string(line);
@@ -150,7 +191,7 @@ Completions complete_line(const char *line, const Catalog *catalog, Arena *arena
         search.prefix = strchr(line, '\0');
         while (search.prefix > line && is_name_byte(search.prefix[-1]))
             search.prefix--;
-        find_names(&search, catalog);
+        find_names(&search, whole, session, follows_from(line, search.prefix));
     }
     sort_without_repeats(&search.found);
     return (Completions){ .typed = strlen(search.prefix), .words = search.found };

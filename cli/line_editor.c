@@ -16,7 +16,7 @@ struct LineEditor {
     EditLine *libedit;
     History *history;
     const char *history_path; /* May be NULL. */
-    const Catalog *catalog;
+    const Session *session;
     char prompt[16];
     bool interrupted;
 };
@@ -79,12 +79,14 @@ static unsigned char on_tab(EditLine *libedit, int key)
     Arena arena = { 0 };
     const LineInfo *info = el_line(libedit);
     const char *line = arena_strndup(&arena, info->buffer, (size_t)(info->cursor - info->buffer));
+    const char *whole = arena_strndup(&arena, info->buffer, (size_t)(info->lastchar - info->buffer));
     unsigned char outcome = CC_REFRESH;
     /* The indentation of pasted SQL is no request to complete. */
     if (strspn(line, " ") == strlen(line))
         el_insertstr(libedit, "    ");
     else
-        outcome = offer(libedit, line, complete_line(line, editor_of(libedit)->catalog, &arena), &arena);
+        outcome =
+            offer(libedit, line, complete_line(line, whole, editor_of(libedit)->session, &arena), &arena);
     arena_free(&arena);
     return outcome;
 }
@@ -120,12 +122,12 @@ static void bind_keys(EditLine *libedit)
     el_set(libedit, EL_BIND, "^C", "interrupt", NULL);
 }
 
-LineEditor *line_editor_open(const Catalog *catalog)
+LineEditor *line_editor_open(const Session *session)
 {
     /* SQL is UTF-8 whatever the user's locale, and libedit drops the bytes that the locale does not know. */
     setlocale(LC_CTYPE, "C.UTF-8");
     LineEditor *editor = MEMORY_NEW(LineEditor, 1);
-    editor->catalog = catalog;
+    editor->session = session;
     editor->libedit = el_init("mrsql", stdin, stderr, stderr);
     if (!editor->libedit)
         fatal("cannot start the line editor");

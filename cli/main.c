@@ -45,9 +45,8 @@ static bool load_scripts(Session *session, const SqlTexts *scripts, Error *err)
 static bool run_session(Session *session, Arguments *arguments, Error *err)
 {
     Options *options = session->options;
-    for (uint32_t i = 0; i < arguments->data_paths.count; i++)
-        if (!catalog_add_file(session->catalog, arguments->data_paths.items[i], err))
-            return false;
+    if (!session_add_data(session, arguments->data_paths, err))
+        return false;
     if (!arguments->scripts.count && isatty(STDIN_FILENO)) {
         if (options->destination.path) {
             error_set(err, ERR_USAGE, NO_SPAN, "-o needs a query, from -e or a script");

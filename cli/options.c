@@ -327,6 +327,14 @@ void options_free(Options *options)
     arena_free(&options->arena);
 }
 
+const OptionRow *option_named(const char *name)
+{
+    const OptionRow *row = option_rows;
+    while (strcmp(row->name, name) != 0)
+        row++;
+    return row;
+}
+
 /* SET spells a name with underscores where the command line has dashes. */
 static const char *name_for_set(Arena *arena, const OptionRow *row)
 {

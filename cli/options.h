@@ -34,6 +34,7 @@ void options_init(Options *options);
 void options_fit_machine(Options *options);
 void options_free(Options *options);
 
+const OptionRow *option_named(const char *name); /* There must be one. */
 /* These copy the value. */
 MUST_CHECK bool option_apply(Options *options, const OptionRow *row, const char *value, Span span,
                              Error *err);

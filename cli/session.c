@@ -16,6 +16,20 @@ void session_close(Session *session)
     arena_free(&session->arena);
 }
 
+bool session_add_data(Session *session, NameList paths, Error *err)
+{
+    session->data_paths = paths;
+    for (uint32_t i = 0; i < paths.count; i++)
+        if (!catalog_add_file(session->catalog, paths.items[i], err))
+            return false;
+    return true;
+}
+
+void session_hear_notes(const Session *session)
+{
+    notes_set_handler(session->options->quiet ? NULL : report_note);
+}
+
 void session_add(Session *session, SqlText script)
 {
     ARRAY_PUSH(&session->arena, session->scripts, script);
@@ -86,13 +100,13 @@ static bool run_script(Session *session, const SqlText *script, Error *err)
             return false;
         if (!statement_run(statement, session->catalog, options, err))
             return false;
-        notes_set_handler(options->quiet ? NULL : report_note);
+        session_hear_notes(session); /* SET may have changed that. */
     }
 }
 
 bool session_run(Session *session, Error *err)
 {
-    notes_set_handler(session->options->quiet ? NULL : report_note);
+    session_hear_notes(session);
     for (; session->current < session->scripts.count; session->current++)
         if (!run_script(session, &session->scripts.items[session->current], err))
             return false;

@@ -18,7 +18,7 @@ static bool show_help(Session *session, const char *argument, Error *err)
                                 "  DESCRIBE 'data.csv';\n"
                                 "  SHOW FUNCTIONS LIKE '%date%';\n\n");
     for (const ShellCommand *command = shell_commands; command->name; command++)
-        buffer_printf(&text, "%-8s%-8s%s\n", command->name, command->argument, command->summary);
+        buffer_printf(&text, "%-10s%-8s%s\n", command->name, command->argument, command->summary);
     bool printed = print_to_stdout(buffer_string(&text), err);
     buffer_free(&text);
     return printed;
@@ -40,36 +40,17 @@ static bool show_tables(Session *session, const char *argument, Error *err)
     return session_run(session, err);
 }
 
-static bool set_mode(Session *session, const char *value, Error *err)
-{
-    return options_set(session->options, "format", value, NO_SPAN, err);
-}
-
-static bool set_header(Session *session, const char *value, Error *err)
-{
-    return options_set(session->options, "print_header", value, NO_SPAN, err);
-}
-
-static bool set_timer(Session *session, const char *value, Error *err)
-{
-    return options_set(session->options, "timer", value, NO_SPAN, err);
-}
-
-static bool set_stats(Session *session, const char *value, Error *err)
-{
-    return options_set(session->options, "stats", value, NO_SPAN, err);
-}
-
 const ShellCommand shell_commands[] = {
-    { ".help", "", "show this", show_help },
-    { ".read", "FILE", "run a script", read_script },
-    { ".tables", "", "list the tables and views", show_tables },
-    { ".mode", "FORMAT", "table, tsv, csv, excel, json, jsonl or markdown", set_mode },
-    { ".header", "on|off", "print a header row", set_header },
-    { ".timer", "on|off", "print each statement's time", set_timer },
-    { ".stats", "on|off", "print each job's counters", set_stats },
-    { ".quit", "", "leave, as Ctrl-D does", NULL },
-    { ".exit", "", "the same", NULL },
+    { ".help", "", "show this", .run = show_help },
+    { ".read", "FILE", "run a script", .run = read_script },
+    { ".tables", "", "list the tables and views", .run = show_tables },
+    { ".mode", "FORMAT", "table, tsv, csv, excel, json, jsonl or markdown", .option = "format" },
+    { ".dialect", "NAME", "mrsql or hive", .option = "dialect" },
+    { ".header", "on|off", "print a header row", .option = "print-header" },
+    { ".timer", "on|off", "print each statement's time", .option = "timer" },
+    { ".stats", "on|off", "print each job's counters", .option = "stats" },
+    { ".quit", "", "leave, as Ctrl-D does", .run = NULL },
+    { ".exit", "", "the same", .run = NULL },
     { 0 },
 };
 
@@ -92,6 +73,8 @@ bool shell_command_run(Session *session, const char *line, bool *leave, Error *e
         if (!strcmp(command->name, nearest.wanted)) {
             if (*command->argument && !*argument)
                 return error_set(err, ERR_USAGE, NO_SPAN, "usage: %s %s", command->name, command->argument);
+            if (command->option)
+                return option_apply(session->options, option_named(command->option), argument, NO_SPAN, err);
             *leave = !command->run;
             return *leave || command->run(session, argument, err);
         }

@@ -5,7 +5,9 @@
 
 typedef struct ShellCommand {
     const char *name, *argument, *summary;
-    bool (*run)(Session *session, const char *argument, Error *err); /* NULL to leave the shell. */
+    /* It runs this, or sets that; with neither it leaves the shell. */
+    bool (*run)(Session *session, const char *argument, Error *err);
+    const char *option;
 } ShellCommand;
 
 extern const ShellCommand shell_commands[]; /* Ended by a row without a name. */

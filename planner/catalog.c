@@ -169,15 +169,17 @@ void catalog_end_statement(Catalog *catalog)
     arena_free(&catalog->statement_arena);
 }
 
-NameList catalog_names(const Catalog *catalog, Arena *arena)
+NameList catalog_names(const Catalog *catalog, bool only_tables, Arena *arena)
 {
     NameList names = { 0 };
     for (uint32_t i = 0; i < catalog->tables.count; i++) {
         const Table *table = catalog->tables.items[i];
         ARRAY_PUSH(arena, names, table->name);
-        for (uint32_t column = 0; column < table->columns.count; column++)
+        for (uint32_t column = 0; !only_tables && column < table->columns.count; column++)
             ARRAY_PUSH(arena, names, table->columns.items[column].name);
     }
+    if (only_tables)
+        return names;
     for (uint32_t i = 0; i < catalog->functions.count; i++)
         ARRAY_PUSH(arena, names, catalog->functions.items[i].name);
     for (uint32_t i = 0; i < catalog->seen_columns.count; i++)

@@ -50,5 +50,5 @@ void catalog_explain_failure(const Catalog *catalog, Error *err);
 void catalog_store(Catalog *catalog, const Action *action, Dataset *rows, uint64_t row_count);
 /* Closes the files that the statement opened, and remembers their columns for catalog_names(). */
 void catalog_end_statement(Catalog *catalog);
-/* For completion: tables, views, SQL functions and the columns seen so far. */
-NameList catalog_names(const Catalog *catalog, Arena *arena);
+/* For completion: tables and views; unless `only_tables`, also SQL functions and the columns seen so far. */
+NameList catalog_names(const Catalog *catalog, bool only_tables, Arena *arena);

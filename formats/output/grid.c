@@ -11,7 +11,7 @@
 
 #define MOST_ROWS_SHOWN 100
 #define ROWS_AT_EACH_END 20
-#define NARROWEST_CUT 20 /* A table that is too wide even so is left to wrap. */
+#define NARROWEST_CUT 20 /* A table that is too wide even so is drawn in bands. */
 #define CELL_MARGIN 3
 #define DRAWN_BYTES (256 * KIB)
 #define ELLIPSIS "…"
@@ -25,6 +25,7 @@ struct Grid {
     const RowFormat *format;
     bool for_terminal;
     uint64_t rows;
+    uint32_t band_start, band_end; /* The columns being drawn, beside the first. */
     Spool spool;
     Buffer kept; /* For a terminal, the rows to show. For a spool, a row that its replay has cut. */
     Buffer drawn;
@@ -129,24 +130,49 @@ static size_t total_width(const Grid *grid, size_t widest)
     return total;
 }
 
-/* Narrows the widest columns, if that makes the table fit. A number is never cut, nor is a lone column. */
-static void fit_terminal(Grid *grid)
+/* Narrows the widest columns so that the table fits, or else so that each fits beside the first. A number is
+ * never cut, nor is a lone column. Returns the window's width. */
+static size_t fit_terminal(Grid *grid)
 {
     struct winsize size;
     uint32_t count = grid->format->schema.count;
-    if (count < 2 || ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 ||
-        total_width(grid, NARROWEST_CUT) > size.ws_col)
-        return;
+    if (count < 2 || ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col < 3 * NARROWEST_CUT)
+        return SIZE_MAX;
     size_t widest = size.ws_col;
-    while (total_width(grid, widest) > size.ws_col)
-        widest--;
+    if (total_width(grid, NARROWEST_CUT) > size.ws_col) {
+        grid->columns[0].width = cut_width(&grid->columns[0], size.ws_col / 3);
+        widest -= MIN(grid->columns[0].width, size.ws_col / 2) + 2 * (size_t)CELL_MARGIN + 1;
+    } else {
+        while (total_width(grid, widest) > size.ws_col)
+            widest--;
+    }
     for (uint32_t i = 0; i < count; i++)
         grid->columns[i].width = cut_width(&grid->columns[i], widest);
+    return size.ws_col;
+}
+
+/* Moves on to as many of the next columns as fit, and at least one. */
+static void next_band(Grid *grid, size_t window)
+{
+    size_t used = grid->columns[0].width + CELL_MARGIN + 1;
+    grid->band_start = grid->band_end = MAX(grid->band_end, 1);
+    for (; grid->band_end < grid->format->schema.count; grid->band_end++) {
+        used += grid->columns[grid->band_end].width + CELL_MARGIN;
+        if (used > window && grid->band_end > grid->band_start)
+            return;
+    }
+}
+
+static bool is_in_band(const Grid *grid, uint32_t column)
+{
+    return column == 0 || (column >= grid->band_start && column < grid->band_end);
 }
 
 static void draw_rule(Grid *grid, const char *left, const char *cross, const char *right)
 {
     for (uint32_t i = 0; i < grid->format->schema.count; i++) {
+        if (!is_in_band(grid, i))
+            continue;
         buffer_append_string(&grid->drawn, i ? cross : left);
         for (size_t n = 0; n < grid->columns[i].width + CELL_MARGIN - 1; n++)
             buffer_append_string(&grid->drawn, "─");
@@ -186,8 +212,11 @@ static void end_row(Grid *grid)
 static bool draw_rows(Grid *grid, const char *at, size_t size, Error *err)
 {
     for (const char *end = at + size; at < end;) {
-        for (uint32_t i = 0; i < grid->format->schema.count; i++)
-            draw_cell(&grid->drawn, &grid->columns[i], take_cell(&at));
+        for (uint32_t i = 0; i < grid->format->schema.count; i++) {
+            Cell cell = take_cell(&at);
+            if (is_in_band(grid, i))
+                draw_cell(&grid->drawn, &grid->columns[i], cell);
+        }
         end_row(grid);
         if (grid->drawn.size >= DRAWN_BYTES && !flush_drawn(grid, err))
             return false;
@@ -219,9 +248,24 @@ static bool draw_kept(Grid *grid, Error *err)
     if (!draw_rows(grid, kept->data, head, err))
         return false;
     for (uint32_t i = 0; i < grid->format->schema.count; i++)
-        draw_cell(&grid->drawn, &grid->columns[i], (Cell){ ELLIPSIS, strlen(ELLIPSIS), 1 });
+        if (is_in_band(grid, i))
+            draw_cell(&grid->drawn, &grid->columns[i], (Cell){ ELLIPSIS, strlen(ELLIPSIS), 1 });
     end_row(grid);
     return draw_rows(grid, kept->data + head, kept->size - head, err);
+}
+
+static bool draw_band(Grid *grid, Error *err)
+{
+    const Text *header = &grid->format->header;
+    draw_rule(grid, "┌", "┬", "┐");
+    if (!draw_rows(grid, text_data(header), text_length(header), err))
+        return false;
+    if (text_length(header) && grid->rows)
+        draw_rule(grid, "├", "┼", "┤");
+    if (!(grid->for_terminal ? draw_kept(grid, err) : spool_replay(&grid->spool, draw_spooled, grid, err)))
+        return false;
+    draw_rule(grid, "└", "┴", "┘");
+    return true;
 }
 
 bool grid_draw(Grid *grid, Outlet *outlet, Error *err)
@@ -232,17 +276,12 @@ bool grid_draw(Grid *grid, Outlet *outlet, Error *err)
         grid->columns[i].width = MAX(grid->columns[i].width, 1);
     measure_rows(grid, text_data(header), text_length(header), true);
     measure_rows(grid, grid->kept.data, grid->kept.size, false);
-    if (grid->for_terminal)
-        fit_terminal(grid);
-
-    draw_rule(grid, "┌", "┬", "┐");
-    if (!draw_rows(grid, text_data(header), text_length(header), err))
-        return false;
-    if (text_length(header) && grid->rows)
-        draw_rule(grid, "├", "┼", "┤");
-    if (!(grid->for_terminal ? draw_kept(grid, err) : spool_replay(&grid->spool, draw_spooled, grid, err)))
-        return false;
-    draw_rule(grid, "└", "┴", "┘");
+    size_t window = grid->for_terminal ? fit_terminal(grid) : SIZE_MAX;
+    do {
+        next_band(grid, window);
+        if (!draw_band(grid, err))
+            return false;
+    } while (grid->band_end < grid->format->schema.count);
     if (grid->for_terminal && grid->rows > MOST_ROWS_SHOWN)
         buffer_printf(&grid->drawn,
                       "%" PRIu64 " rows, %d shown. For all of them, use -o FILE, -O tsv or a pipe.\n",

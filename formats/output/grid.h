@@ -1,6 +1,6 @@
 /* formats/output/grid.h: the table format. Nothing can be drawn until every column's width is known, so rows
- * wait in a spool. For a terminal only the first and last rows of a long result are kept, and wide cells are
- * cut to fit. */
+ * wait in a spool. For a terminal only the first and last rows of a long result are kept, wide cells are
+ * cut to fit, and columns that still do not are drawn in bands, one below the other. */
 #pragma once
 
 #include "formats/output/outlet.h"

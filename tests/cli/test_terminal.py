@@ -6,6 +6,7 @@ import re
 import select
 import signal
 import struct
+import subprocess
 import termios
 
 from harness import TIMEOUT, MrsqlTest
@@ -117,6 +118,23 @@ class ShellTest(TerminalTest):
         self.expect(r"(?s)\^C.*mrsql> ")
         self.leave(CTRL_D)
 
+    def test_tab_knows_the_columns_before_any_query(self):
+        self.write("orders.csv", "quantity\n3\n")
+        self.write("other.csv", "weight_kg\n4\n")
+        self.open_shell("orders.csv")
+        self.assertEqual(self.enter("SELECT quantit\t FROM ord\t;"), "quantity\n3\n")
+        self.assertEqual(self.enter("FROM 'other.csv' WHERE weight_\t > 0;"), "weight_kg\n4\n")
+        self.assertIn(".timer", self.enter("help"))
+        self.leave("exit;\r")
+
+    def test_the_shell_keeps_a_dialect(self):
+        self.open_shell()
+        self.assertIn("now reads Hive", self.enter("CREATE TABLE t (n INT) STORED AS TEXTFILE;", " hive> "))
+        self.assertEqual(self.enter("SELECT 2^3 AS a;", " hive> "), "a\n1\n")
+        self.enter(".dialect mrsql")
+        self.assertEqual(self.enter("SELECT 2^3 AS a;"), "a\n8.0\n")
+        self.leave(CTRL_D)
+
     def test_history_is_private_and_outlives_the_shell(self):
         self.open_shell()
         self.enter("SELECT 6 * 7 AS a;")
@@ -149,6 +167,23 @@ class DisplayTest(TerminalTest):
         self.expect(r"job 1 of 1  map")
         os.close(writer)
         self.assertRegex(self.expect("42\r\n"), r"\r\x1b\[K42\r\n$")
+
+    def test_a_table_too_wide_to_cut_is_drawn_in_bands(self):
+        self.open("-e", "SELECT 'key' AS k, " + ", ".join(f"{10 ** 17 + i} AS c{i}" for i in range(30)))
+        lines = self.expect(r"(?s)100000000000000029.*┘").splitlines()
+        self.assertLessEqual(max(map(len, lines)), 200)
+        rows = [line for line in lines if "key" in line]
+        self.assertEqual(len(rows), 4)
+        self.assertEqual(re.findall(r"\d+", "".join(rows)), [str(10 ** 17 + i) for i in range(30)])
+
+    def test_progress_stays_out_of_a_pipe(self):
+        reader, writer = os.pipe()
+        self.open("-e", "SELECT sum(a) FROM stdin", stdin=reader, stdout=subprocess.PIPE)
+        os.close(reader)
+        os.write(writer, b"a\n42\n")
+        self.expect(r"job 1 of 1  map")
+        os.close(writer)
+        self.assertEqual(self.process.stdout.read(), b"42\n")
 
     def test_errors_are_coloured_unless_no_color_is_set(self):
         for env, coloured in (({}, True), ({"NO_COLOR": "1"}, False), ({"TERM": "dumb"}, False)):

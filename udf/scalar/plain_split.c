@@ -42,7 +42,8 @@ static bool run_mark(ScalarCall *call)
 #pragma GCC unroll 8
         for (size_t i = 0; i < text.size; i++)
             out[i] = (char)separators->marked[(uint8_t)text.data[i]];
-        results[row] = text_view(out, separators->in_runs ? squeeze(out, text.size, (char)separators->mark) : text.size);
+        results[row] =
+            text_view(out, separators->in_runs ? squeeze(out, text.size, (char)separators->mark) : text.size);
     }
     return true;
 }
