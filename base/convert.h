@@ -28,6 +28,8 @@ char *format_double(char *out, double value); /* The fewest digits that read bac
 char *format_date(char *out, int64_t value);
 char *format_timestamp(char *out, int64_t value);
 char *format_interval(char *out, Interval value);
+/* Writes up to BATCH_ROWS values end to end, and gives their lengths. */
+void format_doubles(char *out, const double *values, uint32_t count, uint8_t *lengths);
 
 void format_value(Buffer *out, const Value *value); /* Of any type; NULL is "NULL". */
 /* A vector of any type as TEXT, with the same NULLs. */

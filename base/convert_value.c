@@ -154,10 +154,15 @@ static void format_scalars(Arena *arena, const Vector *vector, Text *texts, uint
     size_t longest = vector->type.id == TYPE_INTERVAL ? FORMAT_ROOM : DECIMAL_MAX_DIGITS + 3;
     uint8_t lengths[BATCH_ROWS];
     char *first = arena_bytes(arena, longest * count + FORMAT_ROOM), *at = first;
-    for (uint32_t row = 0; row < count; row++) {
-        char *end = vector_is_null(vector, row) ? at : format_scalar(at, vector->type, vector->values, row);
-        lengths[row] = (uint8_t)(end - at);
-        at = end;
+    if (vector->type.id == TYPE_DOUBLE) {
+        format_doubles(first, vector->values, count, lengths);
+    } else {
+        for (uint32_t row = 0; row < count; row++) {
+            char *end =
+                vector_is_null(vector, row) ? at : format_scalar(at, vector->type, vector->values, row);
+            lengths[row] = (uint8_t)(end - at);
+            at = end;
+        }
     }
     for (uint32_t row = 0; row < count; first += lengths[row++])
         texts[row] = text_view(first, lengths[row]);

@@ -24,9 +24,9 @@ typedef struct Trial {
     bool splits_first_row, rules_block;
 } Trial;
 
-static bool contains(Excerpt excerpt, const char *text)
+static bool contains(Excerpt excerpt, char c)
 {
-    return memmem(excerpt.text, excerpt.size, text, strlen(text)) != NULL;
+    return memchr(excerpt.text, c, excerpt.size) != NULL;
 }
 
 static bool is_tab_separated(const Layout *layout)
@@ -86,7 +86,7 @@ static uint32_t count_sound_rows(const Layout *layout, Excerpt head, uint32_t li
 
 static void choose_escape(Layout *layout, Excerpt head, uint32_t limit, Arena *arena)
 {
-    if (!contains(head, (char[]){ '\\', layout->quote, '\0' }))
+    if (!contains(head, '\\'))
         return;
     Layout escaped = *layout;
     escaped.escape = '\\';
@@ -131,7 +131,7 @@ static void weigh_tab_quotes(Layout *layout, Excerpt head, uint32_t limit, Arena
 static bool spaces_follow_delimiters(const Layout *layout, Excerpt head, uint32_t limit, Arena *arena)
 {
     if (!layout->delimiter || layout->delimiter[1] || (unsigned char)*layout->delimiter <= ' ' ||
-        !contains(head, (char[]){ *layout->delimiter, ' ', '\0' }))
+        !contains(head, ' '))
         return false;
     Layout spaced = *layout;
     spaced.space_after_delimiter = true;
@@ -175,7 +175,7 @@ static Layout layout_for(const Clues *clues, const char *delimiter, Excerpt head
         !clues->is_job_output && spaces_follow_delimiters(&layout, head, limit, arena);
     layout.quoting_in_doubt =
         layout.quote && !request->escape && !(request->quote && is_tab_separated(&layout));
-    if (!layout.quote || !memchr(head.text, layout.quote, head.size))
+    if (!layout.quote || !contains(head, layout.quote))
         return layout;
     if (!request->escape)
         choose_escape(&layout, head, limit, arena);
@@ -288,7 +288,7 @@ static const char *choose_delimiter(const Clues *clues, Excerpt head, Arena *are
     const char *mark = clues->request->decimal_separator;
     Trial best = { 0 };
     for (size_t i = 0; i < COUNT_OF(delimiters) && clues->request->columns.count != 1; i++) {
-        if (!contains(head, delimiters[i]))
+        if (!contains(head, *delimiters[i]))
             continue;
         Trial trial = run_trial(clues, delimiters[i], head, arena);
         bool is_decimal_mark = mark && *mark == *delimiters[i] && (best.width || !trial.splits_first_row);

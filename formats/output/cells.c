@@ -8,6 +8,7 @@
 
 #define TAG_LANE (sizeof(Text) - 1)
 #define SCREEN_LANES 64
+#define CELL_ROOM 32 /* A cell of up to this many bytes is copied whole, without a call. */
 
 typedef uint8_t Bytes16 __attribute__((vector_size(16)));
 
@@ -197,7 +198,7 @@ const Vector *cells_of_batch(const RowFormat *format, const Batch *batch, Arena 
     return cells;
 }
 
-/* `room` is what all the short text of a call may need: it is there at the start, and again after this. */
+/* `room` is what all other cells of a call may need: it is there at the start, and again after this. */
 static NO_INLINE char *put_long(char *at, const Text *text, Buffer *out, size_t room)
 {
     out->size = (size_t)(at - out->data);
@@ -208,14 +209,19 @@ static ALWAYS_INLINE char *put_text(char *at, const Text *text, Buffer *out, siz
 {
     size_t tag = text->tag;
     memcpy(at, text, sizeof *text);
-    return UNLIKELY(tag == TEXT_LONG_TAG) ? put_long(at, text, out, room) : at + tag;
+    if (!UNLIKELY(tag == TEXT_LONG_TAG))
+        return at + tag;
+    if (text->long_length > CELL_ROOM)
+        return put_long(at, text, out, room);
+    memcpy(at, text->pointer, CELL_ROOM);
+    return at + text->long_length;
 }
 
 /* A constant `width` unrolls the inner loop and keeps the columns in registers. */
 static ALWAYS_INLINE void join_compact(const RowFormat *format, const Vector *cells, uint32_t width,
                                        const uint32_t *rows, uint32_t count, Buffer *out)
 {
-    size_t room = (size_t)count * width * sizeof(Text);
+    size_t room = (size_t)count * width * (CELL_ROOM + 1);
     char *at = buffer_reserve(out, room), delimiter = format->delimiter[0];
     for (uint32_t i = 0; i < count; i++) {
         size_t row = rows[i];
@@ -233,7 +239,7 @@ static void join_any(const RowFormat *format, const Vector *cells, const uint32_
                      Buffer *out)
 {
     uint32_t width = format->schema.count;
-    size_t room = (size_t)count * (width + 1) * 2 * sizeof(Text);
+    size_t room = (size_t)count * (width + 1) * 2 * (CELL_ROOM + 1);
     char *at = buffer_reserve(out, room);
     for (uint32_t i = 0; i < count; i++) {
         size_t row = rows[i];

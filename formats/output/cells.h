@@ -1,5 +1,5 @@
 /* formats/output/cells.h: batches to bytes, in two steps. Each column becomes finished text, one tight loop
- * at a time; then rows are joined with one 16-byte store for each short cell. */
+ * at a time; then rows are joined with a fixed-size copy for each short cell. */
 #pragma once
 
 #include "formats/output/row_format.h"

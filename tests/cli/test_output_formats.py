@@ -89,6 +89,17 @@ class DelimitedTest(MrsqlTest):
         self.assertNotRegex(self.query(sql, "-O", "table"), "[\0\t\r\x1b]")
 
 
+class DoubleTest(MrsqlTest):
+    def test_the_fewest_digits_that_read_back(self):
+        pick = random.Random(1)
+        values = [struct.unpack("d", pick.randbytes(8))[0] for _ in range(2000)]
+        values += [round(pick.random() * 10.0 ** pick.randint(-7, 18), pick.randint(-3, 20)) for _ in range(4000)]
+        values += [-1.5 * 10.0 ** power for power in range(-323, 308)] + [5e-324, 0.0, -0.0, -float("inf")]
+        lines = "".join(f"{value!r}\n" for value in values)
+        for printed in ("line::DOUBLE", "trim([line::DOUBLE]::TEXT, '[]')"):
+            self.assertEqual(self.query(f"SELECT {printed} FROM lines('-')", stdin=lines), lines)
+
+
 class JsonTest(MrsqlTest):
     def test_every_type(self):
         sql = """SELECT 1 AS a, 1.50 AS b, 'nan'::DOUBLE AS c, true AS d, NULL::TEXT AS e, DATE '2020-01-02' AS f,
