@@ -2,6 +2,7 @@
 #include "runtime/driver.h"
 
 #include "runtime/engine.h"
+#include "runtime/reducer.h"
 #include "runtime/store/extent.h"
 #include "runtime/store/table.h"
 
@@ -60,6 +61,18 @@ static bool can_restart(const Plan *plan)
     return true;
 }
 
+/* A group that proves too large has the statement planned again, so the pipes that are read up to then must
+ * be kept whole, as if for a second scan. */
+static void prepare_for_restart(const Run *run, const Job *job)
+{
+    bool may_restart = false;
+    for (const Job *later = job; later < run->plan->jobs.items + run->plan->jobs.count; later++)
+        may_restart |= job_may_outgrow_memory(later, *run->lessons);
+    for (uint32_t i = 0; may_restart && i < job->inputs.count; i++)
+        if (job->inputs.items[i].kind == INPUT_FILES)
+            source_expect_scans(job->inputs.items[i].source, 2);
+}
+
 static bool run_job(Driver *driver, uint32_t index, Error *err)
 {
     Run *run = driver->run;
@@ -70,6 +83,7 @@ static bool run_job(Driver *driver, uint32_t index, Error *err)
                             .memory = MAX(run->settings->memory / 4 / driver->threads, LEAST_STAGE_MEMORY),
                             .lessons = *run->lessons,
                             .counters = run->counters[index] };
+    prepare_for_restart(run, job);
     if (!can_restart(driver->plan)) /* It is too late to learn anything. */
         context.lessons = (PlanLessons){ true, true };
     JobRun job_run = { job,      driver->datasets,          &driver->broadcasts, driver->threads,

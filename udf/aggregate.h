@@ -52,6 +52,8 @@ const Aggregate *aggregate_collecting(Arena *arena, const Aggregate *inner, cons
 /* For a quantile, a combinable twin that keeps no rows; otherwise NULL. Its arguments are the value, the
  * value's place from 1 in its group's ascending order, and the group's count of values. */
 const Aggregate *aggregate_by_rank(Arena *arena, const Aggregate *quantile);
+/* Whether the planner can do without its kept rows: it has such a twin, or it is a mode. */
+bool aggregate_can_use_windows(const Aggregate *aggregate);
 
 /* Adds row i of `args` to states[groups[i]], or to states[0] if `groups` is NULL. At most BATCH_ROWS rows. */
 MUST_CHECK bool aggregate_update(const Aggregate *aggregate, void *states, const uint32_t *groups,

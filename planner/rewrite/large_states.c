@@ -7,12 +7,6 @@
  * The windows reorder a group's rows, so the rows are numbered first if their order matters. */
 #include "planner/rewrite/rewrite.h"
 
-static bool is_mode(const BoundAggregate *aggregate)
-{
-    return !aggregate->aggregate->combinable && aggregate->args.count == 1 &&
-           !strcmp(aggregate->aggregate->name, "mode");
-}
-
 static const Expr *add_window(Planner *planner, Relation *grouping, const char *name, const Expr *arg,
                               ExprList partition, Orderings order)
 {
@@ -70,8 +64,7 @@ Relation *bound_large_states(Planner *planner, Relation *relation)
     rewrite_children(planner, relation, bound_large_states);
     bool any = false;
     for (uint32_t i = 0; i < relation->aggregates.count; i++)
-        any |= is_mode(&relation->aggregates.items[i]) ||
-               aggregate_by_rank(planner->arena, relation->aggregates.items[i].aggregate);
+        any |= aggregate_can_use_windows(relation->aggregates.items[i].aggregate);
     if (!any)
         return relation;
     for (uint32_t i = 0; i < relation->exprs.count; i++)
@@ -84,7 +77,7 @@ Relation *bound_large_states(Planner *planner, Relation *relation)
         const Aggregate *by_rank = aggregate_by_rank(planner->arena, aggregate->aggregate);
         if (by_rank)
             pick_by_rank(planner, relation, aggregate, by_rank);
-        else if (is_mode(aggregate))
+        else if (aggregate_can_use_windows(aggregate->aggregate))
             pick_most_frequent(planner, relation, aggregate, number);
     }
     relation->order = (Orderings){ 0 };

@@ -109,11 +109,9 @@ static bool reduce(Stage *stage, const Batch *batch, Error *err)
 
 bool job_may_outgrow_memory(const Job *job, PlanLessons lessons)
 {
-    for (uint32_t i = 0; i < job->aggregates.count && !lessons.avoid_large_states; i++) {
-        const Aggregate *aggregate = job->aggregates.items[i].aggregate;
-        if (!aggregate->combinable && type_storage(aggregate->type) != STORAGE_TEXT)
+    for (uint32_t i = 0; i < job->aggregates.count && !lessons.avoid_large_states; i++)
+        if (aggregate_can_use_windows(job->aggregates.items[i].aggregate))
             return true;
-    }
     return false;
 }
 

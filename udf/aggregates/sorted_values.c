@@ -234,12 +234,22 @@ static bool ranked_finish(const void *states, AggregateOutput out)
     return true;
 }
 
+static bool goes_by_rank(const Aggregate *aggregate)
+{
+    return aggregate->kernels == &quantile_kernels && aggregate_variant(aggregate) != QUANTILE_DEVIATION;
+}
+
+bool aggregate_can_use_windows(const Aggregate *aggregate)
+{
+    return goes_by_rank(aggregate) || (aggregate->arg_count == 1 && !strcmp(aggregate->name, "mode"));
+}
+
 const Aggregate *aggregate_by_rank(Arena *arena, const Aggregate *quantile)
 {
     static const AggregateKernels kernels = { .update = ranked_update,
                                               .merge = ranked_merge,
                                               .finish = ranked_finish };
-    if (quantile->kernels != &quantile_kernels || aggregate_variant(quantile) == QUANTILE_DEVIATION)
+    if (!goes_by_rank(quantile))
         return NULL;
     uint32_t cells = 2 * ((const Quantiles *)quantile->bound)->count;
     Aggregate *ranked = arena_copy(arena, quantile, sizeof *quantile);
