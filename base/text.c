@@ -25,6 +25,9 @@ Text text_copy(Arena *arena, const char *bytes, size_t length)
 
 int text_compare_long(const Text *a, const Text *b)
 {
+    uint64_t a_start = load_word(text_data(a)), b_start = load_word(text_data(b));
+    if (a_start != b_start) /* Usually so, and then there is no call to make. */
+        return __builtin_bswap64(a_start) > __builtin_bswap64(b_start) ? 1 : -1;
     uint32_t a_length = text_length(a), b_length = text_length(b);
     int order = memcmp(text_data(a), text_data(b), MIN(a_length, b_length));
     return order ? (order > 0) - (order < 0) : (a_length > b_length) - (a_length < b_length);

@@ -207,6 +207,10 @@ static char *write_item(char *out, const Moment *moment, TimeItem item)
         return mempcpy(out, "UTC", item.width);
     default: {
         int64_t value = field_value(moment, item.field);
+        if (item.width == 2 && (uint64_t)value < 100) {
+            store_word(out, digits_of_pairs((uint64_t)value) | ASCII_ZEROS);
+            return out + 2;
+        }
         return (uint64_t)value < EIGHT_DIGITS ? digits_write(out, (uint64_t)value, item.width)
                                               : format_int64(out, value);
     }

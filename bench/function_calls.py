@@ -51,6 +51,7 @@ BY_NAME = {
 
 # For the functions whose signature does not say enough. They stand for all of a name's rows.
 CALLS = {
+    **{name: [f"{name}([flag, small > 3])"] for name in ("list_bool_and", "list_bool_or")},
     **{name: [f"{name}(share)"] for name in ("acos", "asin", "atanh")},
     **{name: [f"{name}(whole, maybe)"] for name in ("greatest", "least", "hash")},
     **{name: [f"{name}(word, phrase)"] for name in ("concat", "concat_strict")},
@@ -74,6 +75,11 @@ CALLS = {
     "printf": ["printf('%s: %05d %.2f', word, small, real)"], "format": ["format('{}: {:.2f}', word, real)"],
     "strftime": ["strftime(moment, '%d/%m/%Y %H:%M')"], "date_format": ["date_format(moment, 'dd/MM/yyyy HH:mm')"],
     "list_aggregate": ["list_aggregate(numbers, 'stddev')"], "list_value": ["[whole, small, g]"],
+    **{name: [f"{name}(numbers, lambda x: x * small > 9)"] for name in ("list_transform", "list_filter")},
+    "list_reduce": ["list_reduce(numbers, lambda total, x: total + x)"], "to_char": ["to_char(moment, 'DD/MM/YYYY')"],
+    "to_date": ["to_date(moment)", "to_date(spelled, 'YYYY-MM-DD HH24:MI:SS')"],
+    "to_timestamp": ["to_timestamp(real)"], "width_bucket": ["width_bucket(real, 0, 100, 20)"],
+    "length": ["length(word)", "length(phrase)", "length(numbers)"],
     "parse_url": ["parse_url('http://example.org/' || word, 'PATH')"], "group_concat": ["group_concat(word)"],
     "regexp_full_match": [r"regexp_full_match(phrase, 'Item \d+ .*txt')"],
     # These do no work for a row.
@@ -85,7 +91,8 @@ CONVERSIONS = [("whole", "DOUBLE VARCHAR DECIMAL(18,2)"), ("money", "BIGINT DOUB
                ("spelled", "DATE TIMESTAMP"), ("dated", "TIMESTAMP VARCHAR"), ("moment", "DATE VARCHAR"),
                ("span", "VARCHAR"), ("numbers", "VARCHAR DOUBLE[]")]
 OTHER_SCALARS = ["CASE WHEN small < 4 THEN 'low' WHEN small < 9 THEN word ELSE 'high' END", "flag AND maybe > 9",
-                 "phrase < word", "money = price", "whole // 60", "whole % 60", "date_trunc('hour', moment)",
+                 "substr(word, 2, 3)", "upper(word)", "word || '-' || code", "phrase < word",
+                 "money = price", "whole // 60", "whole % 60", "date_trunc('hour', moment)",
                  *(f"CAST({column} AS {target})" for column, targets in CONVERSIONS for target in targets.split())]
 OTHER_AGGREGATES = ["count(DISTINCT whole)", "list(word ORDER BY real)", "sum(whole) FILTER (WHERE flag)"]
 FRAMED = ["sum(whole)", "avg(real)", "max(whole)", "stddev(real)", "median(real)", "count(DISTINCT small)"]

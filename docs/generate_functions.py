@@ -39,6 +39,11 @@ def table(rows: list[Row], aliases: dict[str, list[str]]) -> str:
     return "\n".join(lines)
 
 
+def definitions(rows: list[Row]) -> str:
+    lines = [f"| {code(row['signature'])} | {code(' '.join(row['summary'].split()))} |" for row in rows]
+    return "\n".join(["| Function | Definition |", "|---|---|", *lines])
+
+
 def main(mrsql: str) -> None:
     listing = subprocess.run([mrsql, "-O", "jsonl", "-e", "SHOW FUNCTIONS"], check=True, capture_output=True).stdout
     sections: dict[str, list[Row]] = defaultdict(list)
@@ -55,6 +60,8 @@ def main(mrsql: str) -> None:
              "<!-- Made by docs/generate_functions.py: edit a function's row in udf/ instead. -->"]
     for key, title in SECTIONS.items():
         parts += [f"## {title}", table(sections[key], aliases)]
+    parts += ["## Shorthands", "These are defined in SQL, and a script's own definition takes the place of one.",
+              definitions(sections["sql"])]
     sys.stdout.buffer.write(("\n\n".join(parts) + "\n").encode())
 
 

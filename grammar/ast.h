@@ -118,7 +118,7 @@ typedef enum AstKind {
     AST_LIST_QUERY, /* ARRAY(query) */
     AST_ANY,        /* args[0] text ANY (query) */
     AST_NAMED,      /* text = args[0], as an argument or within AST_STRUCT. */
-    AST_LAMBDA,     /* body, parameter, ...: as an argument of a function that takes none. */
+    AST_LAMBDA,     /* body, parameter, ... */
     AST_STRUCT,     /* {name: value, ...} */
     AST_ROLLUP,     /* These three only in GROUP BY. */
     AST_CUBE,

@@ -181,6 +181,14 @@ AstExpr *ast_method(Builder *builder, AstExpr *receiver, Token name, AstExprs ar
     return call;
 }
 
+AstExpr *ast_close_call(Builder *builder, AstExpr *call)
+{
+    call->span = span_so_far(builder, call->span);
+    if (names_equal(call->text, "row") && call->args.count > 1 && !call->modifiers)
+        return ast_list(builder, AST_ROW, call->args, call->span);
+    return call;
+}
+
 AstModifiers *ast_modifiers(Builder *builder, AstExpr *call)
 {
     if (call->kind != AST_CALL)

@@ -52,6 +52,8 @@ AstExpr *ast_quantified(Builder *builder, AstExpr *value, const char *comparison
 AstExpr *ast_named(Builder *builder, Token name, AstExpr *value);
 AstExpr *ast_call(Builder *builder, const char *name, AstExprs args, Span span);
 AstExpr *ast_method(Builder *builder, AstExpr *receiver, Token name, AstExprs args);
+/* A call whose closing parenthesis has been read, or what it is shorthand for. */
+AstExpr *ast_close_call(Builder *builder, AstExpr *call);
 AstModifiers *ast_modifiers(Builder *builder, AstExpr *call);
 AstExpr *ast_star(Builder *builder, const char *table, Span span);
 AstExprs ast_one(Builder *builder, AstExpr *expr);

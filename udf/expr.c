@@ -24,7 +24,7 @@ Expr *expr_node(Arena *arena, Expr node)
     Expr *expr = arena_copy(arena, &node, sizeof node);
     if (node.arg_count)
         expr->args = arena_copy(arena, node.args, node.arg_count * sizeof(const Expr *));
-    expr->depth = 1;
+    expr->depth = node.body ? node.body->depth + 1 : 1;
     expr->is_volatile = node.flags & FN_VOLATILE;
     expr->can_fail = node.flags & FN_CAN_FAIL;
     expr->may_fold = false;
@@ -118,6 +118,8 @@ bool expr_equal(const Expr *a, const Expr *b)
     if (a->kind == EXPR_CONSTANT)
         return values_identical(&a->value, &b->value);
     if (a->function != b->function || a->arg_count != b->arg_count || (a->flags & FN_VOLATILE))
+        return false;
+    if (a->body && !expr_equal(a->body, b->body))
         return false;
     for (uint32_t i = 0; i < a->arg_count; i++)
         if (!expr_equal(a->args[i], b->args[i]))

@@ -40,6 +40,7 @@ struct Expr {
     uint32_t absorbed;
     uint8_t flags;
     bool (*run)(ScalarCall *call);
+    const Expr *body; /* Of its lambda, over columns of its own: see udf/lambda.h. */
     /* Summaries of the whole tree, so that no question walks a shared node twice. */
     uint32_t depth;
     bool reads_column, is_volatile, can_fail, may_fold;

@@ -1,5 +1,6 @@
 /* udf/expr_print.c: an expression as SQL, for EXPLAIN. Very long lists and texts are shortened. */
 #include "base/convert.h"
+#include "udf/lambda.h"
 #include "udf/scalar.h"
 
 #define SHOWN_ITEMS 24
@@ -129,6 +130,29 @@ static void print_case(Printer *printer, const Expr *expr)
     buffer_append_string(printer->out, " END");
 }
 
+/* Prints what the lambda has captured in the place where it is used. */
+static void print_lambda_call(Printer *printer, const Expr *expr)
+{
+    Arena arena = { 0 };
+    const char **names = ARENA_NEW(&arena, const char *, LAMBDA_PARAMETERS + expr->arg_count);
+    memcpy(names, (const char *[]){ [LAMBDA_ELEMENT] = "x", [LAMBDA_INDEX] = "i", [LAMBDA_TOTAL] = "total" },
+           LAMBDA_PARAMETERS * sizeof *names);
+    for (uint32_t arg = 1; arg < expr->arg_count; arg++) {
+        Buffer text = { 0 };
+        print(&(Printer){ &text, SHOWN_BYTES, printer->names }, expr->args[arg], PRECEDENCE_ATOM);
+        names[LAMBDA_PARAMETERS + arg - 1] = arena_strdup(&arena, buffer_string(&text));
+        buffer_free(&text);
+    }
+    bool reduces = expr->function->variant == LAMBDA_REDUCE;
+    buffer_printf(printer->out, "%s(", expr->function->name);
+    print(printer, expr->args[0], PRECEDENCE_OR);
+    buffer_printf(printer->out, ", lambda %sx, i: ", reduces ? "total, " : "");
+    print(&(Printer){ printer->out, printer->limit, names }, expr->body, PRECEDENCE_OR);
+    if (reduces)
+        buffer_printf(printer->out, ", %s", names[LAMBDA_PARAMETERS]);
+    arena_free(&arena);
+}
+
 static void print_call(Printer *printer, const Expr *expr)
 {
     Buffer *out = printer->out;
@@ -147,6 +171,8 @@ static void print_call(Printer *printer, const Expr *expr)
         buffer_append_string(out, mode == CAST_TRY || mode == CAST_HIVE ? "TRY_CAST(" : "CAST(");
         print(printer, expr->args[0], PRECEDENCE_OR);
         buffer_printf(out, " AS %s", type_name(expr->type).text);
+    } else if (expr->body) {
+        print_lambda_call(printer, expr);
     } else if (expr_is_call(expr, "in")) {
         print(printer, expr->args[0], PRECEDENCE_OTHER);
         buffer_append_string(out, " IN (");

@@ -37,7 +37,8 @@ const Expr *expr_from_binding(const ScalarBinding *binding)
                   .args = binding->args,
                   .absorbed = binding->absorbed,
                   .flags = binding->flags,
-                  .run = binding->run };
+                  .run = binding->run,
+                  .body = binding->body };
     return expr_within_depth(expr_fold_call(binding->arena, expr_node(binding->arena, node)), binding->err);
 }
 

@@ -39,6 +39,7 @@ typedef struct ScalarBinding {
     bool (*run)(ScalarCall *call);
     const void *bound;
     uint32_t absorbed; /* Trailing constant arguments that `bound` stands for: `run` does not get them. */
+    const Expr *body;
     const Expr *replacement; /* Stands for the whole call. */
 } ScalarBinding;
 

@@ -15,6 +15,7 @@
 typedef struct Context Context;
 typedef struct Cte Cte;
 typedef struct Frame Frame;
+typedef struct LambdaScope LambdaScope;
 
 typedef struct ColumnFacts {
     const SourceColumn *origin; /* If it is a file's column, unchanged. */
@@ -113,7 +114,8 @@ struct Context {
     Frame *frame;      /* The call of the SQL function that this text is part of. */
     const Span *blame; /* Within a prelude: the user's call, which errors point at. */
 
-    const Rows *scope; /* NULL where no column may be read. */
+    const Rows *scope;         /* NULL where no column may be read. */
+    const LambdaScope *lambda; /* The innermost one whose body this is in. */
     Block *block;
     Steps *steps;
     const char *clause; /* For errors. */
@@ -210,6 +212,12 @@ MUST_CHECK bool bind_arguments(const Context *context, const AstExpr *call, Expr
 MUST_CHECK bool check_allowed(const Context *context, unsigned what, const AstExpr *call);
 void *no_such_function(const Context *context, const AstExpr *call);
 
+/* lambdas.c */
+bool takes_lambda(const char *name, const AstExpr *call);
+const Expr *bind_lambda_call(const Context *context, const char *name, const AstExpr *call);
+/* Whether the column `ast` is a lambda's parameter. If so it sets *expr, to NULL after an error. */
+bool bind_lambda_parameter(const Context *context, const AstExpr *ast, const Expr **expr);
+
 /* sql_functions.c */
 const SqlFunction *find_function(const SqlFunctions *functions, const char *name, uint32_t arg_count);
 const Expr *inline_function(const Context *context, const SqlFunction *function, const AstExpr *call);
@@ -258,7 +266,7 @@ const Expr *evaluate_once(const Context *context, const Expr *expr);
 /* Tells the subqueries in `expr`, which are the steps from `first_step` on, which rows reach them. */
 void guard_subqueries(const Context *context, const Expr *expr, uint32_t first_step);
 bool steps_read(const Steps *steps, ColumnId first, ColumnId end);
-const Expr *bind_list(const Context *context, const AstExpr *ast);
+const Expr *bind_list(const Context *context, const AstExpr *ast, const char *function);
 MUST_CHECK bool add_grouped_steps(const Context *context, Relation **relation, Steps steps);
 Relation *add_steps(const Context *context, Relation *input, Steps steps);
 

@@ -3,10 +3,25 @@
 #include "planner/bind/binder.h"
 
 static const char *const unsupported_functions[] = {
-    "columns",         "map",          "str_to_map",     "map_keys",     "map_values",
-    "struct",          "named_struct", "struct_pack",    "row",          "list_reduce",
-    "reflect",         "java_method",  "inline",         "stack",        "json_tuple",
-    "get_json_object", "read_json",    "read_json_auto", "read_parquet", "read_xlsx",
+    "columns",
+    "map",
+    "str_to_map",
+    "map_keys",
+    "map_values",
+    "struct",
+    "named_struct",
+    "struct_pack",
+    "row",
+    "reflect",
+    "java_method",
+    "inline",
+    "stack",
+    "json_tuple",
+    "get_json_object",
+    "read_json",
+    "read_json_auto",
+    "read_parquet",
+    "read_xlsx",
     "parse_url_tuple",
 };
 
@@ -83,6 +98,8 @@ static const Expr *bind_scalar(const Context *context, const char *name, const A
         return bind_unnest(context, call);
     if (names_equal(name, "grouping") || names_equal(name, "grouping_id"))
         return bind_grouping(context, call);
+    if (takes_lambda(name, call))
+        return bind_lambda_call(context, name, call);
     ExprList args = { 0 };
     return bind_arguments(context, call, &args) ? make_call(context, name, args, call->span) : NULL;
 }

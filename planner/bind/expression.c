@@ -154,6 +154,8 @@ const Expr *compare_rows(const Context *context, const char *comparison, ExprLis
 static const Expr *bind_operator(const Context *context, const AstExpr *ast)
 {
     ExprList args = { 0 }, others = { 0 };
+    if (ast->args.count == 2 && ast->args.items[1]->kind == AST_LAMBDA)
+        return bind_lambda_call(context, ast->text, ast);
     if (ast->args.count == 2 && ast->args.items[0]->kind == AST_ROW && is_comparison(ast->text)) {
         if (!bind_fields(context, ast->args.items[0], 2, &args) ||
             !bind_fields(context, ast->args.items[1], 2, &others))
@@ -262,7 +264,7 @@ static const Expr *bind_by_kind(const Context *context, const AstExpr *ast)
         return bind_error(context, span, "structs are not supported");
     case AST_LAMBDA:
         bind_error(context, span, "a lambda or a JSON path is not supported here");
-        return bind_hint(context, "list_transform and list_filter take a lambda.");
+        return bind_hint(context, "list_transform, list_filter and list_reduce take a lambda.");
     case AST_NAMED:
         return bind_error(context, span, "this function takes no argument named \"%s\"", ast->text);
     default:

@@ -1,8 +1,8 @@
 /* planner/bind/names.c: what a name in an expression means.
  *
- * In order: a parameter of the SQL function that it is in; a column of FROM; an alias in the select list; the
- * one select item that calls a function of that name; then the same in each enclosing query. A function's
- * body never sees its caller's names. */
+ * In order: a parameter of the lambda or SQL function that it is in; a column of FROM; an alias in the select
+ * list; the one select item that calls a function of that name; then the same in each enclosing query. A
+ * function's body never sees its caller's names. */
 #include "planner/bind/binder.h"
 
 #define HINT_COLUMNS 12
@@ -214,9 +214,14 @@ const Expr *bind_column(const Context *context, const AstExpr *ast)
     bool is_parameter = context->frame && !ast->table && frame_has_parameter(context->frame, ast->text);
     Outer *link = NULL;
     for (const Context *at = context; at; at = next_context(at, &link)) {
-        if (is_parameter ? !at->in_body : at->in_body || !is_local_name(at, ast))
-            continue;
-        const Expr *expr = is_parameter ? bind_argument(at, ast->text) : bind_local_name(at, ast);
+        const Expr *expr;
+        if (!bind_lambda_parameter(at, ast, &expr)) {
+            if (is_parameter ? !at->in_body : at->in_body || !is_local_name(at, ast))
+                continue;
+            Context outside = *at; /* An alias's expression does not see a lambda around its use. */
+            outside.lambda = NULL;
+            expr = is_parameter ? bind_argument(at, ast->text) : bind_local_name(&outside, ast);
+        }
         return link ? import_from(link, context, expr) : expr;
     }
     return bind_special_name(context, ast);

@@ -15,20 +15,22 @@ const Expr *evaluate_once(const Context *context, const Expr *expr)
 {
     if (expr->kind == EXPR_COLUMN || expr->kind == EXPR_CONSTANT)
         return expr;
+    if (context->lambda)
+        return bind_error(context, expr->span, "within a lambda, a random value cannot be used twice");
     Relation *project = new_relation(context, REL_PROJECT, NULL, expr->span);
     PUSH(context, project->exprs, expr);
     PUSH(context, project->defines, new_column_for(context, NULL, expr));
     return add_step(context, project, (Imports){ 0 }, project->defines.items[0], expr->span);
 }
 
-const Expr *bind_list(const Context *context, const AstExpr *ast)
+const Expr *bind_list(const Context *context, const AstExpr *ast, const char *function)
 {
     const Expr *list = bind_expr(context, ast);
     if (list && list->type.id == TYPE_NULL)
         return null_constant(context, type_list_of(list->type));
     if (!list || list->type.id == TYPE_LIST)
         return list;
-    bind_error(context, ast->span, "unnest needs a list, not %s", type_name(list->type).text);
+    bind_error(context, ast->span, "%s needs a list, not %s", function, type_name(list->type).text);
     return list->type.id == TYPE_TEXT ? bind_hint(context, "split(text, ',') makes one.") : NULL;
 }
 
@@ -38,7 +40,7 @@ const Expr *bind_unnest(const Context *context, const AstExpr *call)
         return NULL;
     if (call->args.count != 1)
         return bind_error(context, call->span, "%s takes one list here", call->text);
-    const Expr *list = bind_list(context, call->args.items[0]);
+    const Expr *list = bind_list(context, call->args.items[0], call->text);
     if (!list)
         return NULL;
     for (uint32_t i = 0; i < context->steps->count; i++) {
@@ -132,7 +134,8 @@ static void guard_step(const Context *context, const Step *step, const Expr *laz
 /* Within a function's body a subquery may be an argument that is read again elsewhere. */
 void guard_subqueries(const Context *context, const Expr *expr, uint32_t first_step)
 {
-    if (expr->kind == EXPR_CALL || context->frame || expr->arg_count > MAX_GUARDING_ARGUMENTS)
+    if (expr->kind == EXPR_CALL || context->frame || context->lambda ||
+        expr->arg_count > MAX_GUARDING_ARGUMENTS)
         return;
     for (uint32_t i = first_step; i < context->steps->count; i++) {
         if (context->steps->items[i].relation->kind == REL_JOIN)

@@ -25,7 +25,7 @@ static bool unnest_lists(const Context *context, const AstTable *ast, bool outer
     if (call->args.count == 0 || (counts && call->args.count > 1))
         return bind_error(context, ast->span, "%s takes one list", call->text);
     for (uint32_t i = 0; i < call->args.count; i++) {
-        const Expr *list = bind_list(context, call->args.items[i]);
+        const Expr *list = bind_list(context, call->args.items[i], "unnest");
         if (!list)
             return false;
         PUSH(context, unnest->exprs, list);

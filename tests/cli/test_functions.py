@@ -3,6 +3,7 @@
 import csv
 import datetime
 import decimal
+import functools
 import json
 import math
 import operator
@@ -182,6 +183,21 @@ class FunctionTest(MrsqlTest):
                 lambda s, t: [*map(str, range(len(s))), None, str(len(t))][2:],
             "list_sum(range(length(s)))": lambda s, t: sum(range(len(s))) if s else None,
         })
+
+    def test_short_ascii_texts(self):
+        def hadoop(text):
+            return functools.reduce(lambda h, byte: 31 * h + (byte ^ 128) - 128, text.encode(), 1) % 2**31
+
+        for alphabet, longest in (("@AZ[`az{", 7), ("aZ", 15), ("aé", 20)):
+            rows = [(self.text(alphabet, longest), self.random.choice([None, self.text("xy", 7)])) for _ in range(ROWS)]
+            self.check({"s": "TEXT", "t": "TEXT"}, rows, {
+                "[substr(s, 3, 4), substr(s, 9), substr(s, 20), left(s, 2), right(s, -1), right(s, 3)]":
+                    lambda s, t: [s[2:6], s[8:], s[19:], s[:2], s[1:], s[-3:]],
+                "[upper(s), lower(s), concat(s, '-', t)]": lambda s, t: [s.upper(), s.lower(), f"{s}-{t or ''}"],
+                "s || t": lambda s, t: t if t is None else s + t,
+                "[length(s), hadoop_hash(s), hadoop_hash(t, s)]":
+                    lambda s, t: [len(s), hadoop(s), hadoop(f"{t or ''}\t{s}")],
+            })
 
     def test_like(self):
         rows = [(self.text("abé", 7), self.text("abé%%_", 5)) for _ in range(4 * ROWS)]

@@ -131,6 +131,7 @@ CASES = [
     *each(PARTS + " dayname monthname last_day epoch_ms epoch_us", "(<time>)"), "date_part(<date_field>, <date>)",
     *each("century decade year quarter month day hour minute second millisecond microsecond epoch", "(<interval>)"),
     "date_trunc(<unit>, <time>)", "date_trunc(<unit>, <date>)", "date_diff(<unit>, <time>, <time>)",
+    "date_trunc(<unit>, <interval>)", "make_timestamp_ms(<small>)", "days_in_month(<date>)", "epoch_ns(<time>)",
     "date_diff(<unit>, <date>, <date>)", "date_sub(<unit>, <time>, <time>)", "age(<time>, <time>)",
     "<date> + <small>", "<date> - <small>", "<date> - <date>", "<time> - <time>", "<date> + <interval>",
     "<time> - <interval>", "date_add(<time>, <interval>)", "<interval> + <interval>", "<interval> - <interval>",
@@ -143,12 +144,21 @@ CASES = [
     "try_strptime(<time_text>, ['%Y%m%d', '%d %b %y'])",
     # Lists.
     *each("length list_first list_last list_reverse list_sort list_reverse_sort list_unique list_sum list_avg list_min "
-          "list_max list_count list_median", "(<list>)"),
+          "list_max list_count list_median list_product list_any_value list_stddev_samp list_stddev_pop list_var_samp "
+          "list_var_pop array_pop_back array_pop_front", "(<list>)"),
     "list_sort(<texts>, 'DESC', 'NULLS FIRST')", "list_sort(list_distinct(<list>))", "flatten(<lists>)",
     "list_value(<small>, <dec>)", "list_slice(<list>, <small>, <small>)", "list_aggregate(<texts>, 'max')",
     *each("list_extract list_contains contains list_position list_append", "(<list>, <small>)"),
     "list_extract(<texts>, <small>)", "list_prepend(<part>, <texts>)", "array_to_string(<texts>, '-')",
     *each("list_concat list_has_any list_has_all", "(<list>, <list>)"),
+    "list_mode(<list>) where a <> [3, 1, 2] AND length(a) < 9",
+    *each("list_bool_and list_bool_or", "([<bool>, <bool>])"),
+    "array_length(<list>, 1)", "array_push_front(<list>, <small>)", "length_grapheme(<text>)",
+    "signbit(<double>) where NOT isnan(a)", "fdiv(<double>, <factor>)",
+    "list_transform(<list>, lambda x, i: x * i + <small>)", "list_filter(<texts>, lambda x: x > <part>)",
+    "[x + i FOR x, i IN <list> IF x > <small>]", "list_transform(<lists>, lambda l: [x + length(l) FOR x IN l])",
+    "list_reduce(<list>, lambda total, x, i: total - x * i) where a <> []",
+    "list_reduce(<list>, lambda total, x, i: total - x * i, <small>::BIGINT)",
     "range(<small>, <small>, <small>) where c <> 0", "generate_series(<small>)",
     "list_sort(list_intersect(<list>, <list>)) where a IS NOT NULL AND b IS NOT NULL",
 ]

@@ -2,8 +2,8 @@
 """Compares every scalar function that DuckDB has too with DuckDB's, on all combinations of edge values.
 
 $DUCKDB names DuckDB's command line. Arguments, if any, pick the expressions that contain them.
-An answer is the value as text, NULL, or an error. Where mrsql differs on purpose, docs/functions.md says
-so, and a condition after `where` leaves those arguments out.
+An answer is the value as text, NULL, or an error. Where mrsql differs on purpose, docs/expressions.md
+says so, and a condition after `where` leaves those arguments out.
 """
 
 import json
@@ -67,7 +67,8 @@ def reference_answers(case, rows):
     return {**dict.fromkeys(rows), **answers_in(alone.stdout)}
 
 
-def agree(ours, theirs):
+def agree(ours, theirs, slack=0):
+    """Doubles may differ in their last digits, or by `slack`."""
     if ours == theirs or None in (ours, theirs):
         return ours == theirs
     if re.fullmatch(r"-?\d+", ours) and re.fullmatch(r"-?\d+", theirs):
@@ -77,7 +78,8 @@ def agree(ours, theirs):
     except ValueError:
         return False
     is_double = any(re.search(r"[.en]", text) for text in (ours, theirs))
-    return is_double and (math.isclose(a, b, rel_tol=1e-14) or (math.isnan(a) and math.isnan(b)))
+    close = math.isclose(a, b, rel_tol=max(slack, 1e-14), abs_tol=slack)
+    return is_double and (close or (math.isnan(a) and math.isnan(b)))
 
 
 def differences(case, ours, theirs):
@@ -88,16 +90,18 @@ def differences(case, ours, theirs):
             yield f"({shown}): mrsql {ours.get(args, 'no row')!r}, DuckDB {theirs.get(args, 'no row')!r}"
 
 
-def uncovered():
-    """The functions of both programs that no case calls."""
+def uncovered(kinds, called):
+    """Prints and returns the functions of these kinds that both programs have and no case calls."""
     listed = run_mrsql(["-O", "jsonl", "-e", "SHOW FUNCTIONS"], ".").stdout
     ours = {row["name"] for row in map(json.loads, listed.splitlines())
-            if row["kind"] == "scalar" and not row["summary"].startswith("Another name")}
+            if row["kind"] in kinds and not row["summary"].startswith("Another name")}
     known = duckdb("SELECT lower(function_name) AS name FROM duckdb_functions()").stdout
     theirs = {json.loads(line)["name"] for line in known.splitlines()}
     assert ours and theirs
-    called = set(re.findall(r"\w+(?=\()", " ".join(CASES).lower()))
-    return sorted(name for name in ours & theirs if name[0].isalpha() and name not in called | NOT_COMPARED)
+    missing = sorted(name for name in ours & theirs if name[0].isalpha() and name not in called)
+    if missing:
+        print("not compared:", *missing)
+    return missing
 
 
 def main(words):
@@ -111,9 +115,7 @@ def main(words):
         failures += bool(faults)
         if faults:
             print(f"{case}: {len(faults)} differ", *faults[:4], sep="\n    ")
-    missing = uncovered()
-    if missing:
-        print("not compared:", *missing)
+    missing = uncovered(("scalar",), set(re.findall(r"\w+(?=\()", " ".join(CASES).lower())) | NOT_COMPARED)
     print(f"{len(cases)} expressions, {compared} answers, {failures} expressions differ")
     return 1 if failures or missing else 0
 

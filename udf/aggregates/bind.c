@@ -113,6 +113,18 @@ bool aggregate_take_constant(AggregateBinding *binding, const char *what, Value 
     return expr_value(binding->arena, expr, value, binding->err);
 }
 
+bool aggregate_take_count(AggregateBinding *binding, int64_t *count)
+{
+    Value given = { 0 };
+    if (!aggregate_cast(binding, binding->args->count - 1, TYPE(TYPE_BIGINT)) ||
+        !aggregate_take_constant(binding, "count", &given))
+        return false;
+    *count = given.integer;
+    return (!given.is_null && given.integer >= 1) ||
+           error_set(binding->err, ERR_BIND, binding->aggregate->span, "the count of %s must be at least 1",
+                     binding->aggregate->name);
+}
+
 bool aggregate_refuse_type(AggregateBinding *binding, uint32_t arg)
 {
     return error_set(binding->err, ERR_BIND, binding->aggregate->span, "function %s does not take %s",

@@ -1,14 +1,5 @@
 /* udf/aggregates/count.c: count and count_if. */
-#include "base/simd.h"
 #include "udf/aggregates/function.h"
-
-SIMD_KERNEL(uint32_t, count_flags, (const uint8_t *flags, uint32_t count), (flags, count))
-{
-    uint16_t total = 0;
-    for (size_t i = 0; i < count; i++)
-        total += flags[i];
-    return total;
-}
 
 static const uint8_t *argument_nulls(AggregateInput in)
 {
@@ -28,7 +19,7 @@ static bool count_update(void *states, AggregateInput in)
 static bool count_update_one(void *state, AggregateInput in)
 {
     const uint8_t *nulls = argument_nulls(in);
-    *(int64_t *)state += in.count - (nulls ? count_flags(nulls, in.count) : 0);
+    *(int64_t *)state += in.count - (nulls ? rows_flagged(nulls, in.count) : 0);
     return true;
 }
 
@@ -72,7 +63,7 @@ static bool count_if_update(void *states, AggregateInput in)
 static bool count_if_update_one(void *state, AggregateInput in)
 {
     int64_t *tally = state;
-    *tally = (*tally | 1) + 2 * (int64_t)count_flags(in.args[0].values, in.count);
+    *tally = (*tally | 1) + 2 * (int64_t)rows_flagged(in.args[0].values, in.count);
     return true;
 }
 

@@ -1,6 +1,7 @@
-/* udf/aggregates/frequency.c: mode and entropy, which go by how often each value occurs. */
+/* udf/aggregates/frequency.c: mode, approx_top_k and entropy, which go by how often each value occurs. */
 #include <math.h>
 
+#include "base/list.h"
 #include "udf/aggregates/kept.h"
 #include "udf/aggregates/tally.h"
 
@@ -85,6 +86,37 @@ static bool mode_bind(AggregateBinding *binding)
     return aggregate_use(binding, &kernels, aggregate_arg_type(binding, 0));
 }
 
+static bool top_summarise(GroupRows rows, Value *value, Error *err)
+{
+    (void)err;
+    if (rows.count == 0)
+        return true;
+    RowKinds kinds = rows_classify(rows.arena, rows.args, 1, rows.count);
+    const uint32_t *counts = count_kinds(rows, &kinds);
+    Vector keys = vector_new(rows.arena, TYPE(TYPE_BIGINT), kinds.count);
+    for (uint32_t kind = 0; kind < kinds.count; kind++)
+        ((int64_t *)keys.values)[kind] = -(int64_t)counts[kind];
+    uint32_t *order = rows_ascending(rows.arena, &keys, kinds.count);
+    uint32_t wanted = (uint32_t)MIN(*(const int64_t *)rows.aggregate->bound, kinds.count);
+    for (uint32_t i = 0; i < wanted; i++)
+        order[i] = kinds.first_row[order[i]];
+    Vector top = vector_gather(rows.arena, rows.args, order, wanted);
+    *value = (Value){ rows.aggregate->type, .text = list_pack(rows.arena, &top, 0, wanted) };
+    return true;
+}
+
+static bool top_bind(AggregateBinding *binding)
+{
+    static const AggregateKernels kernels = {
+        .state_size = sizeof(Piece), .update = kept_update, .finish = kept_finish, .summarise = top_summarise
+    };
+    int64_t *count = ARENA_NEW(binding->arena, int64_t, 1);
+    binding->aggregate->bound = count;
+    binding->aggregate->order_matters = true;
+    return aggregate_take_count(binding, count) &&
+           aggregate_use(binding, &kernels, type_list_of(aggregate_arg_type(binding, 0)));
+}
+
 /* The entropy of n values is (weight(n) - the sum of weight(each value's count)) / n. Weights are in fixed
  * point, so that a slider takes away exactly what it added. */
 #define WEIGHT_UNIT 0x1p56
@@ -167,6 +199,14 @@ static const AggregateFunction rows[] = {
         .example = "mode(n) FROM (VALUES (1), (2), (2)) t(n)",
         .example_result = "2" },
       .bind = mode_bind },
+    { { .name = "approx_top_k",
+        .parameters = "value, count",
+        .min_args = 2,
+        .max_args = 2,
+        .summary = "A list of that many of the most frequent values. The result is exact.",
+        .example = "approx_top_k(n, 2) FROM (VALUES (1), (2), (3), (3)) t(n)",
+        .example_result = "[3, 1]" },
+      .bind = top_bind },
     { { .name = "entropy",
         .parameters = "value",
         .min_args = 1,

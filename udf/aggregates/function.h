@@ -118,7 +118,8 @@ MUST_CHECK bool aggregate_convert_text(AggregateBinding *binding, uint32_t arg);
 MUST_CHECK bool aggregate_cast_to_doubles(AggregateBinding *binding); /* Every argument. */
 /* Takes away the last argument, which must be constant. `what` names it in an error. */
 MUST_CHECK bool aggregate_take_constant(AggregateBinding *binding, const char *what, Value *value);
-bool aggregate_refuse_type(AggregateBinding *binding, uint32_t arg); /* Returns false. */
+MUST_CHECK bool aggregate_take_count(AggregateBinding *binding, int64_t *count); /* Likewise, from 1 up. */
+bool aggregate_refuse_type(AggregateBinding *binding, uint32_t arg);             /* Returns false. */
 
 /* For min and max with a count: a list of the first argument from that many rows, the first in the order of
  * the argument before the count. */

@@ -51,16 +51,12 @@ static bool list_bind(AggregateBinding *binding)
 bool aggregate_bind_leading(AggregateBinding *binding, bool descending)
 {
     ExprList *args = binding->args;
-    Value limit;
-    if (!aggregate_cast(binding, args->count - 1, TYPE(TYPE_BIGINT)) ||
-        !aggregate_take_constant(binding, "count", &limit))
+    int64_t limit;
+    if (!aggregate_take_count(binding, &limit))
         return false;
-    if (limit.is_null || limit.integer < 1)
-        return error_set(binding->err, ERR_BIND, binding->aggregate->span,
-                         "the count of %s must be at least 1", binding->aggregate->name);
     const Expr *key = args->items[args->count - 1];
     args->count = 1;
-    use_list(binding, (ListRule){ limit.integer, false });
+    use_list(binding, (ListRule){ limit, false });
     ARRAY_PUSH(binding->arena, *args, key);
     collect_first(binding, false, &(SortOrder){ .descending = descending });
     binding->aggregate->strict_args = UINT32_MAX;

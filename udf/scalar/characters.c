@@ -59,14 +59,6 @@ bool utf8_is_valid(Bytes bytes)
     return true;
 }
 
-/* Flips the case of those of eight ASCII bytes that lie between `first` and `first` + 25. */
-static uint64_t flip_letters(uint64_t word, uint8_t first)
-{
-    uint64_t from_first = word + EACH_BYTE * (0x80U - first),
-             past_last = word + EACH_BYTE * (0x80U - first - 26);
-    return word ^ (from_first & ~past_last & HIGH_BITS) >> 2;
-}
-
 static Text unicode_to_case(Arena *arena, Bytes bytes, bool upper)
 {
     /* No mapping makes a character more than half as long again, but a stray byte becomes three. */

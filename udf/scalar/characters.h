@@ -118,6 +118,14 @@ size_t utf8_skip(Bytes bytes, uint64_t characters); /* The offset after so many,
 int32_t utf8_decode(Bytes bytes, size_t *at);       /* Advances `at`. */
 void utf8_append(Buffer *out, int32_t code_point);
 bool utf8_is_valid(Bytes bytes);
+/* Flips the case of those of eight ASCII bytes that lie between `first` and `first` + 25. */
+static inline uint64_t flip_letters(uint64_t word, uint8_t first)
+{
+    uint64_t from_first = word + EACH_BYTE * (0x80U - first),
+             past_last = word + EACH_BYTE * (0x80U - first - 26);
+    return word ^ (from_first & ~past_last & HIGH_BITS) >> 2;
+}
+
 /* `text` in lower or upper case, by Unicode's one-to-one mappings. */
 Text text_to_case(Arena *arena, const Text *text, bool upper);
 

@@ -80,6 +80,23 @@ static bool run_truncate(ScalarCall *call)
     return true;
 }
 
+static bool run_truncate_interval(ScalarCall *call)
+{
+    UnitInfo unit = units[unit_of(call)];
+    int32_t days = (int32_t)(unit.micros / MICROS_PER_DAY);
+    Interval *results = call->result.values;
+    for (uint32_t i = 0; i < call->count; i++) {
+        Interval whole = ((const Interval *)call->args[1].values)[i];
+        if (unit.months)
+            results[i] = (Interval){ whole.months - whole.months % unit.months, 0, 0 };
+        else if (days)
+            results[i] = (Interval){ whole.months, whole.days - whole.days % days, 0 };
+        else
+            results[i] = (Interval){ whole.months, whole.days, whole.micros - whole.micros % unit.micros };
+    }
+    return true;
+}
+
 static bool run_time_bucket(ScalarCall *call)
 {
     const Interval *widths = call->args[0].values;
@@ -251,7 +268,11 @@ static const ScalarFunction rows[] = {
       .result = TYPE_TIMESTAMP, .flags = FN_CAN_FAIL, .bind = bind_length_unit, .run = run_truncate,
       .help = { "unit, moment", "The start of the unit that holds the moment. Weeks start on Monday.",
                 "date_trunc('month', DATE '2024-03-15')", "2024-03-01 00:00:00" } },
-    { .name = "time_bucket", BUCKET(TYPE_TIMESTAMP),
+    { .name = "date_trunc", .args = { TYPE_TEXT, TYPE_INTERVAL }, .result = TYPE_INTERVAL,
+      .bind = bind_length_unit, .run = run_truncate_interval,
+      .help = { "unit, interval", "The interval without what is less than the unit.",
+                "date_trunc('hour', INTERVAL '1 day 02:30:00')", "1 day 02:00:00" } },
+    { .name = "time_bucket", .aliases = "date_bin", BUCKET(TYPE_TIMESTAMP),
       .help = { "width, moment, origin", "The start of the period of this width that holds the moment.",
                 "time_bucket(INTERVAL 15 MINUTE, TIMESTAMP '2024-03-15 13:50:00')", "2024-03-15 13:45:00" } },
     { .name = "time_bucket", BUCKET(TYPE_DATE),

@@ -93,6 +93,16 @@ static bool bind_pattern_list(ScalarBinding *binding)
     return binding_call(binding, "coalesce", tries, count);
 }
 
+/* A column whose type was inferred may have been read as dates already, and its text is then gone. */
+static bool bind_parsing(ScalarBinding *binding)
+{
+    TypeId given = binding->args[0]->type.id;
+    if (given == TYPE_DATE || given == TYPE_TIMESTAMP)
+        return binding_cast(binding, 0, TYPE(TYPE_TIMESTAMP)) && bind_identity(binding);
+    return binding_cast(binding, 0, TYPE(TYPE_TEXT)) &&
+           (binding->args[1]->type.id == TYPE_LIST ? bind_pattern_list(binding) : bind_pattern(binding));
+}
+
 static bool bind_swapped(ScalarBinding *binding)
 {
     return binding_call(binding, "strftime", (const Expr *[]){ binding->args[1], binding->args[0] }, 2);
@@ -124,8 +134,8 @@ static bool bind_unix_timestamp(ScalarBinding *binding)
     .args = { TYPE_TIMESTAMP, TYPE_TEXT }, .result = TYPE_TEXT, .bind = bind_pattern, .run = run_writer,     \
     .write = write_formatted
 #define PARSES                                                                                               \
-    .args = { TYPE_TEXT, TYPE_TEXT }, .result = TYPE_TIMESTAMP, .bind = bind_pattern, .run = run_parse
-#define PARSES_ANY .args = { TYPE_TEXT, TYPE_TEXT_LIST }, .result = TYPE_TIMESTAMP, .bind = bind_pattern_list
+    .args = { TYPE_ANY, TYPE_TEXT }, .result = TYPE_TIMESTAMP, .bind = bind_parsing, .run = run_parse
+#define PARSES_ANY .args = { TYPE_ANY, TYPE_TEXT_LIST }, .result = TYPE_TIMESTAMP, .bind = bind_parsing
 
 /* clang-format off */
 static const ScalarFunction rows[] = {

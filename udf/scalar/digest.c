@@ -6,6 +6,7 @@
 #include <sys/random.h>
 
 #include "base/compare.h"
+#include "base/simd.h"
 #include "udf/scalar/encoding.h"
 #include "udf/scalar/exact.h"
 #include "udf/scalar/families.h"
@@ -15,7 +16,7 @@ static bool write_digest(ScalarCall *call, uint32_t row, Buffer *out)
 {
     Bytes text = bytes_of(&call_texts(call, 0)[row]);
     const uint8_t *bytes = (const uint8_t *)text.data;
-    uint8_t digest[SHA256_DIGEST_LENGTH];
+    uint8_t digest[SHA512_DIGEST_LENGTH];
     if (call->function->variant == MD5_DIGEST_LENGTH) {
         MD5_CTX context;
         MD5Init(&context);
@@ -26,6 +27,11 @@ static bool write_digest(ScalarCall *call, uint32_t row, Buffer *out)
         SHA1Init(&context);
         SHA1Update(&context, bytes, text.size);
         SHA1Final(digest, &context);
+    } else if (call->function->variant == SHA512_DIGEST_LENGTH) {
+        SHA2_CTX context;
+        SHA512Init(&context);
+        SHA512Update(&context, bytes, text.size);
+        SHA512Final(digest, &context);
     } else {
         SHA2_CTX context;
         SHA256Init(&context);
@@ -59,29 +65,65 @@ static bool run_hash(ScalarCall *call)
     return true;
 }
 
-/* Hadoop's Text.hashCode(), over the arguments with tabs between them. A NULL is an empty field. */
-static uint32_t hadoop_text_hash(const ScalarCall *call, uint32_t row)
+/* Hadoop's Text.hashCode() takes h to 31 * h + byte for each signed byte. Modulo 2^32, 31 has an inverse, so
+ * n bytes take h to 31^n * (h + the sum of byte[k] / 31^(k + 1)). The zeros that pad a short text add nothing
+ * to that sum, which needs no loop over the length: a third of the time on names. */
+typedef struct HashWeights {
+    uint32_t powers[sizeof(Text)], inverses[sizeof(Text)];
+} HashWeights;
+
+static HashWeights hash_weights(void)
 {
-    uint32_t hash = 1;
-    for (uint32_t arg = 0; arg < call->arg_count; arg++) {
-        hash = arg ? 31 * hash + '\t' : hash;
-        if (vector_is_null(&call->args[arg], row))
-            continue;
-        Bytes text = bytes_of(&call_texts(call, arg)[row]);
-        for (size_t i = 0; i < text.size; i++)
-            hash = 31 * hash + (uint32_t)(int8_t)text.data[i];
+    const uint32_t inverse_of_31 = 0xBDEF7BDF;
+    HashWeights weights = { .powers = { 1 } };
+    for (size_t k = 0; k < TEXT_INLINE_MAX; k++) {
+        weights.powers[k + 1] = weights.powers[k] * 31;
+        weights.inverses[k] = (k ? weights.inverses[k - 1] : 1) * inverse_of_31;
     }
-    return hash;
+    return weights;
 }
 
+static ALWAYS_INLINE uint32_t hash_short_text(const HashWeights *weights, uint32_t hash, const Text *text)
+{
+    for (size_t k = 0; k < sizeof *text; k++)
+        hash += (uint32_t)((const int8_t *)text)[k] * weights->inverses[k];
+    return hash * weights->powers[text->tag];
+}
+
+SIMD_KERNEL(void, hash_as_hadoop, (const Vector *column, uint32_t count, int64_t *restrict hashes),
+            (column, count, hashes))
+{
+    const HashWeights weights = hash_weights();
+    const Text *texts = column->values;
+    const uint8_t *nulls = null_flags(column);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t hash = (uint32_t)hashes[i];
+        if (nulls[i])
+            continue;
+        if (!text_is_long(&texts[i]))
+            hash = hash_short_text(&weights, hash, &texts[i]);
+        for (size_t at = 0; text_is_long(&texts[i]) && at < texts[i].long_length; at++)
+            hash = 31 * hash + (uint32_t)(int8_t)texts[i].pointer[at];
+        hashes[i] = hash;
+    }
+}
+
+/* Of one integer, or of the arguments' text with tabs between them. A NULL is an empty field. */
 static bool run_hadoop_hash(ScalarCall *call)
 {
-    const Vector *first = &call->args[0];
-    int64_t *results = call->result.values;
-    for (uint32_t i = 0; i < call->count; i++) {
-        bool is_integer = first->type.id != TYPE_TEXT && !vector_is_null(first, i);
-        results[i] = (is_integer ? (uint32_t)exact_at(first, i) : hadoop_text_hash(call, i)) & INT32_MAX;
+    Vector first = call->args[0];
+    int64_t *hashes = call->result.values;
+    uint32_t count = call->count;
+    for (uint32_t i = 0; i < count; i++)
+        hashes[i] =
+            first.type.id != TYPE_TEXT && !vector_is_null(&first, i) ? (uint32_t)exact_at(&first, i) : 1;
+    for (uint32_t arg = 0; first.type.id == TYPE_TEXT && arg < call->arg_count; arg++) {
+        for (uint32_t i = 0; arg && i < count; i++)
+            hashes[i] = (uint32_t)(31 * hashes[i] + '\t');
+        hash_as_hadoop(&call->args[arg], count, hashes);
     }
+    for (uint32_t i = 0; i < count; i++)
+        hashes[i] &= INT32_MAX;
     return true;
 }
 
@@ -164,6 +206,8 @@ static const ScalarFunction rows[] = {
       .help = { "text", "The SHA-1 digest.", "left(sha1('abc'), 16)", "a9993e364706816a" } },
     { .name = "sha256", DIGEST(SHA256_DIGEST_LENGTH),
       .help = { "text", "The SHA-256 digest.", "left(sha256('abc'), 16)", "ba7816bf8f01cfea" } },
+    { .name = "sha512", DIGEST(SHA512_DIGEST_LENGTH),
+      .help = { "text", "The SHA-512 digest.", "left(sha512('abc'), 16)", "ddaf35a193617aba" } },
     { .name = "crc32", .args = { TYPE_TEXT }, .result = TYPE_BIGINT, .run = run_crc32,
       .help = { "text", "The checksum that gzip uses.", "crc32('abc')", "891568578" } },
     { .name = "hash", HASH, .run = run_hash,
@@ -174,7 +218,7 @@ static const ScalarFunction rows[] = {
                 "hadoop_hash('a')", "128" } },
     { .name = "random", .aliases = "rand", .result = TYPE_DOUBLE, .flags = FN_VOLATILE, .run = run_random,
       .release = memory_free, .help = { "", "A random number from 0 up to 1.", "random() < 1", "true" } },
-    { .name = "uuid", .aliases = "gen_random_uuid", .result = TYPE_TEXT, .flags = FN_VOLATILE, .run = run_uuid,
+    { .name = "uuid", .aliases = "gen_random_uuid uuidv4", .result = TYPE_TEXT, .flags = FN_VOLATILE, .run = run_uuid,
       .release = memory_free,
       .help = { "", "A random UUID. It is unique, but not fit to be a secret.", "length(uuid())", "36" } },
 };

@@ -174,7 +174,6 @@ static bool write_url_decoded(ScalarCall *call, uint32_t row, Buffer *out)
     return out->size == text.size || check_decoded(call, row, out);
 }
 
-#define WRITES(function) .result = TYPE_TEXT, .run = run_writer, .write = (function)
 #define ENCODES(function) .args = { TYPE_TEXT }, WRITES(function)
 #define DECODES(function) ENCODES(function), .flags = FN_CAN_FAIL
 

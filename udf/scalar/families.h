@@ -3,6 +3,9 @@
 
 #include "udf/scalar.h"
 
+/* For the row of a function that writes text with run_writer(). */
+#define WRITES(function) .result = TYPE_TEXT, .run = run_writer, .write = (function)
+
 extern const ScalarFamily arithmetic_functions;
 extern const ScalarFamily comparison_functions;
 extern const ScalarFamily membership_functions;
@@ -27,6 +30,9 @@ extern const ScalarFamily list_functions;
 extern const ScalarFamily list_aggregate_functions;
 extern const ScalarFamily list_order_functions;
 extern const ScalarFamily list_series_functions;
+extern const ScalarFamily list_lambda_functions;
+extern const ScalarFamily date_template_functions;
+extern const ScalarFamily date_zone_functions;
 extern const ScalarFamily maths_functions;
 extern const ScalarFamily reshape_functions;
 extern const ScalarFamily rounding_functions;

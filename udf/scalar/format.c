@@ -209,7 +209,6 @@ static bool write_bar(ScalarCall *call, uint32_t row, Buffer *out)
     return true;
 }
 
-#define WRITES(function) .result = TYPE_TEXT, .run = run_writer, .write = (function)
 #define TEMPLATE                                                                                             \
     .args = { TYPE_TEXT, TYPE_ANY }, .optional = 1, .flags = FN_VARIADIC | FN_CAN_FAIL, WRITES(write_template)
 

@@ -44,10 +44,18 @@ static bool run_length(ScalarCall *call)
     return true;
 }
 
-/* Counted from 0. */
-static Int128 index_of(int64_t position, size_t count)
+static bool bind_dimension(ScalarBinding *binding)
 {
-    return position < 0 ? (Int128)count + position : position - 1;
+    const Value *dimension = binding_constant(binding, 1);
+    if (!dimension || dimension->integer != 1)
+        return binding_fail(binding, "only the dimension 1 of a list has a length");
+    return binding_call(binding, "length", binding->args, 1);
+}
+
+/* Counted from 0. */
+static int64_t index_of(int64_t position, size_t count)
+{
+    return position < 0 ? (int64_t)count + position : position - 1;
 }
 
 /* The variant is true if the argument is an index already. */
@@ -61,7 +69,7 @@ static bool run_extract(ScalarCall *call)
     bool of_text = type_storage(call->result.type) == STORAGE_TEXT, is_index = call->function->variant;
     for (uint32_t i = 0, count = call->count; i < count; i++) {
         ListView list = list_view(&lists[i]);
-        Int128 index = is_index ? positions[i] : index_of(positions[i], list.count);
+        int64_t index = is_index ? positions[i] : index_of(positions[i], list.count);
         bool exists = index >= 0 && index < list.count;
         Text value = { 0 };
         if (exists && of_text)
@@ -117,8 +125,8 @@ static bool run_slice(ScalarCall *call)
     Type element = of_text ? call->result.type : type_element(call->result.type);
     for (uint32_t i = 0; i < call->count; i++) {
         size_t count = of_text ? text_characters(&values[i]) : list_count(&values[i]);
-        Int128 first = MAX(index_of(firsts[i], count), 0),
-               end = MIN(index_of(lasts[i], count) + 1, (Int128)count);
+        int64_t first = MAX(index_of(firsts[i], count), 0),
+                end = MIN(index_of(lasts[i], count) + 1, (int64_t)count);
         if (of_text)
             ((Text *)call->result.values)[i] = text_substring(&values[i], first, end);
         else if (!store_joined(call, i, element,
@@ -273,11 +281,13 @@ static bool bind_array_to_string(ScalarBinding *binding)
 
 /* clang-format off */
 static const ScalarFunction rows[] = {
-    { .name = "list_value", .aliases = "array list_pack", .args = { TYPE_ANY }, .optional = 1,
+    { .name = "list_value", .aliases = "array list_pack array_value", .args = { TYPE_ANY }, .optional = 1,
       .result = TYPE_LIST, .flags = FN_VARIADIC | FN_SEES_NULLS, .bind = bind_list_value, .run = run_list_value,
       .help = { "x", "The list of the arguments; also written [x, ...].", "[1, NULL, 3]", "[1, NULL, 3]" } },
     { .name = "length", .aliases = "array_length cardinality", ONE_LIST, .result = TYPE_BIGINT, .run = run_length,
       .help = { "list", "The number of elements.", "length([7, 8])", "2" } },
+    { .name = "length", .args = { TYPE_LIST, TYPE_BIGINT }, .result = TYPE_BIGINT, .bind = bind_dimension,
+      .help = { "list, dimension", "The same, as PostgreSQL asks for it.", "array_length([7, 8], 1)", "2" } },
     { .name = "size", ONE_LIST, .result = TYPE_BIGINT, .flags = FN_SEES_NULLS, .run = run_length,
       .help = { "list", "The number of elements, or -1 for NULL.", "size(split('a b c', ' '))", "3" } },
     { .name = "list_extract", .aliases = "list_element array_extract", EXTRACT,
@@ -305,7 +315,7 @@ static const ScalarFunction rows[] = {
                 "[1, 2]" } },
     { .name = "list_concat_strict", CONCAT, .flags = FN_VARIADIC,
       .help = { "list", "Joins lists; NULL if any is. Also written with ||.", "[1] || [2]", "[1, 2]" } },
-    { .name = "list_append", .aliases = "array_append", .args = { TYPE_LIST, TYPE_ANY }, .result = TYPE_LIST,
+    { .name = "list_append", .aliases = "array_append array_push_back", .args = { TYPE_LIST, TYPE_ANY }, .result = TYPE_LIST,
       .bind = bind_extend, .variant = 1,
       .help = { "list, x", "The list with x at its end.", "list_append([1], 2)", "[1, 2]" } },
     { .name = "list_prepend", .aliases = "array_prepend", .args = { TYPE_ANY, TYPE_LIST }, .result = TYPE_LIST,

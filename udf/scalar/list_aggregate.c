@@ -71,7 +71,7 @@ static bool bind_aggregate(ScalarBinding *binding)
 
 /* clang-format off */
 static const ScalarFunction rows[] = {
-    { .name = "list_aggregate", .aliases = "list_aggr array_aggregate",
+    { .name = "list_aggregate", .aliases = "list_aggr array_aggregate array_aggr aggregate",
       .args = { TYPE_LIST, TYPE_TEXT, TYPE_ANY }, .optional = 1, AGGREGATE, .flags = FN_CAN_FAIL | FN_VARIADIC,
       .help = { "list, name, argument", "The named aggregate of the elements.",
                 "list_aggregate([1, 2, 3], 'string_agg', '+')", "1+2+3" } },
@@ -84,6 +84,24 @@ static const ScalarFunction rows[] = {
       .help = { "list", "The number of elements that are not NULL.", "list_count([1, NULL])", "1" } },
     { .name = "list_median", OF("median"),
       .help = { "list", "The median of the elements.", "list_median([1, 9, 2])", "2.0" } },
+    { .name = "list_mode", OF("mode"),
+      .help = { "list", "The most frequent element.", "list_mode([1, 2, 2])", "2" } },
+    { .name = "list_product", OF("product"),
+      .help = { "list", "The product of the elements.", "list_product([2, 3])", "6.0" } },
+    { .name = "list_any_value", OF("any_value"),
+      .help = { "list", "The first element that is not NULL.", "list_any_value([NULL, 2, 3])", "2" } },
+    { .name = "list_bool_and", OF("bool_and"),
+      .help = { "list", "Whether every element is true.", "list_bool_and([true, false])", "false" } },
+    { .name = "list_bool_or", OF("bool_or"),
+      .help = { "list", "Whether some element is true.", "list_bool_or([true, false])", "true" } },
+    { .name = "list_stddev_samp", OF("stddev_samp"),
+      .help = { "list", "The standard deviation of a sample.", "list_stddev_samp([1, 3, 5])", "2.0" } },
+    { .name = "list_stddev_pop", OF("stddev_pop"),
+      .help = { "list", "The standard deviation of a whole population.", "list_stddev_pop([1, 3])", "1.0" } },
+    { .name = "list_var_samp", OF("var_samp"),
+      .help = { "list", "The variance of a sample.", "list_var_samp([1, 3, 5])", "4.0" } },
+    { .name = "list_var_pop", OF("var_pop"),
+      .help = { "list", "The variance of a whole population.", "list_var_pop([1, 5])", "4.0" } },
 };
 /* clang-format on */
 

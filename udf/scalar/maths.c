@@ -12,7 +12,8 @@ typedef enum Domain {
     UNIT_RANGE,
     FINITE,
     NOT_ZERO,
-    FINITE_NOT_ZERO
+    FINITE_NOT_ZERO,
+    ABOVE_MINUS_ONE,
 } Domain;
 
 typedef struct Limits {
@@ -23,7 +24,7 @@ static const Limits domains[] = {
     [ANY_NUMBER] = { -INFINITY, INFINITY, NAN },  [POSITIVE] = { 0, INFINITY, 0 },
     [NOT_NEGATIVE] = { 0, INFINITY, NAN },        [UNIT_RANGE] = { -1, 1, NAN },
     [FINITE] = { -DBL_MAX, DBL_MAX, NAN },        [NOT_ZERO] = { -INFINITY, INFINITY, 0 },
-    [FINITE_NOT_ZERO] = { -DBL_MAX, DBL_MAX, 0 },
+    [FINITE_NOT_ZERO] = { -DBL_MAX, DBL_MAX, 0 }, [ABOVE_MINUS_ONE] = { -1, INFINITY, -1 },
 };
 
 /* NaN lies in every domain, and gives NaN. */
@@ -134,6 +135,26 @@ static bool run_class(ScalarCall *call)
     return true;
 }
 
+static bool run_width_bucket(ScalarCall *call)
+{
+    const double *values = call_doubles(call, 0), *starts = call_doubles(call, 1),
+                 *ends = call_doubles(call, 2);
+    const int64_t *counts = call_integers(call, 3);
+    int64_t *results = call->result.values;
+    for (uint32_t i = 0; i < call->count; i++) {
+        double width = ends[i] - starts[i], count = (double)counts[i];
+        if (width == 0 || !isfinite(width) || isnan(values[i]) || counts[i] < 1 || counts[i] > INT32_MAX)
+            return call_fail(
+                call, "width_bucket takes a number, two different finite bounds and a count of 1 to %d",
+                INT32_MAX);
+        /* Multiplying first keeps a value on a whole bound in the bucket that starts there. */
+        double place = (values[i] - starts[i]) * count / width;
+        bool beyond = width > 0 ? values[i] >= ends[i] : values[i] <= ends[i];
+        results[i] = beyond ? counts[i] + 1 : place < 0 ? 0 : (int64_t)MIN(place, count - 1) + 1;
+    }
+    return true;
+}
+
 static bool bind_pi(ScalarBinding *binding)
 {
     return binding_replace(
@@ -162,6 +183,11 @@ static const ScalarFunction rows[] = {
     { .name = "log10", PARTIAL(log10, POSITIVE),
       .help = { "x", "The logarithm to base 10.", "log10(1000)", "3.0" } },
     { .name = "log2", PARTIAL(log2, POSITIVE), .help = { "x", "The logarithm to base 2.", "log2(8)", "3.0" } },
+    { .name = "log1p", PARTIAL(log1p, ABOVE_MINUS_ONE),
+      .help = { "x", "ln(1 + x), with all its digits for a small x.", "log1p(1e-20)", "1e-20" } },
+    { .name = "expm1", TOTAL(expm1),
+      .help = { "x", "exp(x) - 1, with all its digits for a small x.", "expm1(1e-20)", "1e-20" } },
+    { .name = "erf", TOTAL(erf), .help = { "x", "The error function.", "round(erf(1), 3)", "0.843" } },
     { .name = "sin", PARTIAL(sin, FINITE), .help = { "radians", "The sine.", "sin(pi() / 2)", "1.0" } },
     { .name = "cos", PARTIAL(cos, FINITE), .help = { "radians", "The cosine.", "cos(pi())", "-1.0" } },
     { .name = "tan", PARTIAL(tan, FINITE), .help = { "radians", "The tangent.", "round(tan(1), 3)", "1.557" } },
@@ -188,6 +214,10 @@ static const ScalarFunction rows[] = {
       .help = { "x", "The natural logarithm of gamma.", "round(lgamma(5), 3)", "3.178" } },
     { .name = "nextafter", PAIR, .run = run_pair, .variant = NEXT_AFTER,
       .help = { "x, towards", "The next DOUBLE in that direction.", "nextafter(1e0, 2)", "1.0000000000000002" } },
+    { .name = "width_bucket", .args = { TYPE_DOUBLE, TYPE_DOUBLE, TYPE_DOUBLE, TYPE_BIGINT },
+      .result = TYPE_BIGINT, .flags = FN_CAN_FAIL, .run = run_width_bucket,
+      .help = { "x, start, end, count", "Which of so many equal buckets holds x, from 1; outside, 0 or count + 1.",
+                "width_bucket(35, 0, 100, 10)", "4" } },
     { .name = "pi", .result = TYPE_DOUBLE, .bind = bind_pi,
       .help = { "", "The circle's constant.", "pi()", "3.141592653589793" } },
     { .name = "isnan", CLASS(IF_NAN),

@@ -60,7 +60,33 @@ static bool write_padded(ScalarCall *call, uint32_t row, Buffer *out)
     return true;
 }
 
-/* Keeps a letter with its accents, and an emoji with its modifiers. */
+/* Where the grapheme at `at` ends: a letter with its accents, or an emoji with its modifiers. */
+static size_t grapheme_end(Bytes text, size_t at)
+{
+    int32_t state = 0, before = utf8_decode(text, &at);
+    for (size_t after = at; at < text.size; at = after) {
+        int32_t next = utf8_decode(text, &after);
+        if (utf8proc_grapheme_break_stateful(before, next, &state))
+            break;
+        before = next;
+    }
+    return at;
+}
+
+static bool run_count_graphemes(ScalarCall *call)
+{
+    int64_t *results = call->result.values;
+    for (uint32_t i = 0; i < call->count; i++) {
+        const Text *value = &call_texts(call, 0)[i];
+        Bytes text = bytes_of(value);
+        size_t plain = text_is_ascii(value) ? text.size : 0;
+        results[i] = (int64_t)plain;
+        for (size_t at = plain; at < text.size; at = grapheme_end(text, at))
+            results[i]++;
+    }
+    return true;
+}
+
 static bool write_reversed(ScalarCall *call, uint32_t row, Buffer *out)
 {
     const Text *value = &call_texts(call, 0)[row];
@@ -72,16 +98,9 @@ static bool write_reversed(ScalarCall *call, uint32_t row, Buffer *out)
             *--end = text.data[i];
         return true;
     }
-    size_t start = 0, at = 0;
-    int32_t state = 0, before = utf8_decode(text, &at);
-    while (start < text.size) {
-        size_t boundary = at;
-        int32_t next = at < text.size ? utf8_decode(text, &at) : 0;
-        if (utf8proc_grapheme_break_stateful(before, next, &state) || boundary == text.size) {
-            memcpy(end - boundary, text.data + start, boundary - start);
-            start = boundary;
-        }
-        before = next;
+    for (size_t start = 0, next; start < text.size; start = next) {
+        next = grapheme_end(text, start);
+        memcpy(end - next, text.data + start, next - start);
     }
     return true;
 }
@@ -126,7 +145,6 @@ static bool run_normalise(ScalarCall *call)
     return true;
 }
 
-#define WRITES(function) .result = TYPE_TEXT, .run = run_writer, .write = (function)
 #define PAD                                                                                                  \
     .args = { TYPE_TEXT, TYPE_BIGINT, TYPE_TEXT }, .optional = 1, .flags = FN_CAN_FAIL, WRITES(write_padded)
 #define NORMALISE .args = { TYPE_TEXT }, .result = TYPE_TEXT, .run = run_normalise
@@ -144,6 +162,9 @@ static const ScalarFunction rows[] = {
                 "ab..." } },
     { .name = "reverse", .args = { TYPE_TEXT }, WRITES(write_reversed),
       .help = { "text", "The text backwards.", "reverse('café')", "éfac" } },
+    { .name = "length_grapheme", .args = { TYPE_TEXT }, .result = TYPE_BIGINT, .run = run_count_graphemes,
+      .help = { "text", "The number of characters as a reader sees them.", "length_grapheme('e' || chr(769))",
+                "1" } },
     { .name = "initcap", .args = { TYPE_TEXT }, WRITES(write_capitalised),
       .help = { "text", "Each word with a capital, and the rest in lower case.", "initcap('émile ZOLA')",
                 "Émile Zola" } },

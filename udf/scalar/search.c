@@ -28,8 +28,12 @@ static bool run_affix(ScalarCall *call)
     const Text *texts = call_texts(call, 0);
     uint8_t *restrict results = call->result.values;
     bool at_end = call->function->variant;
+    bool is_constant = call->args[1].constant;
+    Bytes affix = needle_at(call, 0);
     for (uint32_t i = 0, count = call->count; i < count; i++) {
-        Bytes text = bytes_of(&texts[i]), affix = needle_at(call, i);
+        Bytes text = bytes_of(&texts[i]);
+        if (!is_constant)
+            affix = needle_at(call, i);
         bool fits = text.size >= affix.size;
         const char *start = text.data + (at_end && fits ? text.size - affix.size : 0);
         if (affix.size <= sizeof(uint64_t))

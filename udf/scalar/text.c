@@ -2,27 +2,49 @@
  * text borrows its bytes. */
 #include <utf8proc.h>
 
+#include "base/simd.h"
 #include "udf/scalar/characters.h"
 #include "udf/scalar/families.h"
 #include "udf/scalar/text.h"
 
-Text text_substring(const Text *text, Int128 first, Int128 end)
+Text text_substring(const Text *text, int64_t first, int64_t end)
 {
-    size_t size = text_length(text);
-    size_t from = (size_t)MIN(MAX(first, 0), (Int128)size),
-           to = (size_t)MIN(MAX(end, (Int128)from), (Int128)size);
+    int64_t size = text_length(text);
+    size_t from = (size_t)MIN(MAX(first, 0), size), to = (size_t)MIN(MAX(end, (int64_t)from), size);
     if (!text_is_long(text) && text_is_ascii(text))
         return text_slice(text, from, to - from);
     Bytes rest = bytes_from(bytes_of(text), utf8_skip(bytes_of(text), from));
-    return text_view(rest.data, to == size ? rest.size : utf8_skip(rest, to - from));
+    return text_view(rest.data, to == (size_t)size ? rest.size : utf8_skip(rest, to - from));
+}
+
+/* A batch of such texts is plain words, for which the loops below vectorise. */
+SIMD_KERNEL(bool, all_short_ascii, (const Text *texts, size_t count), (texts, count))
+{
+    const uint64_t *words = (const uint64_t *)texts;
+    uint64_t bits = 0;
+    for (size_t i = 0; i < 2 * count; i++)
+        bits |= words[i];
+    return !(bits & HIGH_BITS); /* The tag of a long text has its high bit set too. */
+}
+
+/* The bytes [first, end) of each short text; `first` is at most `end`, and that at most TEXT_INLINE_MAX. */
+static void slice_short_texts(const Text *texts, uint32_t count, size_t first, size_t end,
+                              Text *restrict results)
+{
+    for (size_t i = 0; i < count; i++) {
+        size_t length = MAX(MIN(texts[i].tag, end), first) - first;
+        results[i] = text_view(texts[i].bytes + first, length & TEXT_INLINE_MAX);
+    }
 }
 
 static bool run_length(ScalarCall *call)
 {
     const Text *texts = call_texts(call, 0);
     int64_t *results = call->result.values;
-    for (uint32_t i = 0, count = call->count; i < count; i++)
-        results[i] = (int64_t)text_characters(&texts[i]);
+    uint32_t count = call->count;
+    bool are_plain = all_short_ascii(texts, count);
+    for (uint32_t i = 0; i < count; i++)
+        results[i] = are_plain ? texts[i].tag : (int64_t)text_characters(&texts[i]);
     return true;
 }
 
@@ -35,49 +57,67 @@ static bool run_size(ScalarCall *call)
     return true;
 }
 
-static bool run_substring(ScalarCall *call)
+typedef enum Cut { CUT_MIDDLE, CUT_LEFT, CUT_RIGHT } Cut;
+
+typedef struct Stretch {
+    int64_t first, end;
+    bool needs_length;
+} Stretch;
+
+/* The characters that a call asks for, in a text of this length. */
+static ALWAYS_INLINE Stretch stretch_for(Cut cut, int64_t place, int64_t size, int64_t length)
+{
+    if (cut == CUT_LEFT)
+        return (Stretch){ 0, place < 0 ? length + place : place, place < 0 };
+    if (cut == CUT_RIGHT)
+        return (Stretch){ (place < 0 ? 0 : length) - place, FARTHEST_POSITION, place >= 0 };
+    int64_t first = place < 0 ? length + place : place - 1;
+    return (Stretch){ MIN(first, first + size), MAX(first, first + size), place < 0 };
+}
+
+static bool run_cut(ScalarCall *call)
 {
     const Text *texts = call_texts(call, 0);
-    const int64_t *starts = call_integers(call, 1),
-                  *lengths = call->arg_count > 2 ? call_integers(call, 2) : NULL;
+    const int64_t *places = call_integers(call, 1),
+                  *sizes = call->arg_count > 2 ? call_integers(call, 2) : NULL;
     Text *results = call->result.values;
-    for (uint32_t i = 0; i < call->count; i++) {
-        Int128 first = starts[i] < 0 ? (Int128)text_characters(&texts[i]) + starts[i] : starts[i] - 1;
-        Int128 end = lengths ? first + lengths[i] : INT64_MAX;
-        results[i] = text_substring(&texts[i], MIN(first, end), MAX(first, end));
+    Cut cut = (Cut)call->function->variant;
+    bool is_fixed = call->args[1].constant && call->args[call->arg_count - 1].constant;
+    for (uint32_t i = 0, count = call->count; i < count; i++) {
+        int64_t place = clamp_position(places[i]),
+                size = sizes ? clamp_position(sizes[i]) : 2 * FARTHEST_POSITION;
+        Stretch stretch = stretch_for(cut, place, size, 0);
+        if (stretch.needs_length) {
+            stretch = stretch_for(cut, place, size, (int64_t)text_characters(&texts[i]));
+        } else if (i == 0 && is_fixed && all_short_ascii(texts, count)) {
+            slice_short_texts(texts, count, (size_t)MIN(MAX(stretch.first, 0), TEXT_INLINE_MAX),
+                              (size_t)MIN(MAX(stretch.end, 0), TEXT_INLINE_MAX), results);
+            break;
+        }
+        results[i] = text_substring(&texts[i], stretch.first, stretch.end);
     }
     return true;
 }
 
-static bool run_left(ScalarCall *call)
+/* The length in a text's last byte is no letter. */
+SIMD_KERNEL(void, flip_short_texts,
+            (const uint64_t *words, size_t count, uint8_t first, uint64_t *restrict results),
+            (words, count, first, results))
 {
-    const Text *texts = call_texts(call, 0);
-    const int64_t *counts = call_integers(call, 1);
-    Text *results = call->result.values;
-    for (uint32_t i = 0; i < call->count; i++)
-        results[i] = text_substring(
-            &texts[i], 0, counts[i] < 0 ? (Int128)text_characters(&texts[i]) + counts[i] : counts[i]);
-    return true;
-}
-
-static bool run_right(ScalarCall *call)
-{
-    const Text *texts = call_texts(call, 0);
-    const int64_t *counts = call_integers(call, 1);
-    Text *results = call->result.values;
-    for (uint32_t i = 0; i < call->count; i++) {
-        Int128 first = (counts[i] < 0 ? 0 : (Int128)text_characters(&texts[i])) - counts[i];
-        results[i] = text_substring(&texts[i], first, INT64_MAX);
-    }
-    return true;
+    for (size_t i = 0; i < 2 * count; i++)
+        results[i] = flip_letters(words[i], first);
 }
 
 static bool run_case(ScalarCall *call)
 {
     const Text *texts = call_texts(call, 0);
     Text *results = call->result.values;
-    for (uint32_t i = 0; i < call->count; i++)
-        results[i] = text_to_case(call->arena, &texts[i], call->function->variant);
+    bool upper = call->function->variant;
+    if (all_short_ascii(texts, call->count))
+        flip_short_texts(call->args[0].values, call->count, upper ? 'a' : 'A', call->result.values);
+    else
+        for (uint32_t i = 0; i < call->count; i++)
+            results[i] = text_to_case(call->arena, &texts[i], upper);
     return true;
 }
 
@@ -116,28 +156,60 @@ static bool run_trim(ScalarCall *call)
     return true;
 }
 
+/* An argument's texts, with the empty one for NULL. */
+static const Text *texts_or_empty(ScalarCall *call, uint32_t arg)
+{
+    const uint8_t *nulls = call->args[arg].nulls;
+    if (!nulls)
+        return call_texts(call, arg);
+    Text *texts = arena_copy(call->arena, call_texts(call, arg), call->count * sizeof *texts);
+    for (uint32_t i = 0; i < call->count; i++)
+        texts[i] = nulls[i] ? (Text){ 0 } : texts[i];
+    return texts;
+}
+
+/* Where every result is short, it is built in registers, in half the time. */
+static void append_short_texts(Text *restrict results, const Text *texts, uint32_t count)
+{
+    const Uint128 bytes_only = ~(Uint128)0 >> 8;
+    for (size_t i = 0; i < count; i++) {
+        Uint128 joined, added;
+        memcpy(&joined, &results[i], sizeof joined);
+        memcpy(&added, &texts[i], sizeof added);
+        joined += ((added & bytes_only) << (8 * results[i].tag & 127)) + (added & ~bytes_only);
+        memcpy(&results[i], &joined, sizeof joined);
+    }
+}
+
 /* NULL arguments, if the function sees any, are left out. */
 static bool run_concat(ScalarCall *call)
 {
-    uint32_t count = call->count;
+    uint32_t count = call->count, width = call->arg_count;
+    const Text **columns = ARENA_RAW(call->arena, const Text *, width);
     size_t *sizes = ARENA_NEW(call->arena, size_t, count), total = 0, longest = 0;
-    for (uint32_t arg = 0; arg < call->arg_count; arg++)
+    for (uint32_t arg = 0; arg < width; arg++) {
+        const Text *texts = columns[arg] = texts_or_empty(call, arg);
         for (uint32_t i = 0; i < count; i++)
-            sizes[i] += vector_is_null(&call->args[arg], i) ? 0 : text_length(&call_texts(call, arg)[i]);
+            sizes[i] += text_length(&texts[i]);
+    }
     for (uint32_t i = 0; i < count; i++) {
         total += sizes[i];
         longest = MAX(longest, sizes[i]);
     }
     if (!call_check_length(call, longest))
         return false;
-
+    Text *results = call->result.values;
+    if (longest <= TEXT_INLINE_MAX) {
+        memcpy(results, columns[0], count * sizeof *results);
+        for (uint32_t arg = 1; arg < width; arg++)
+            append_short_texts(results, columns[arg], count);
+        return true;
+    }
     char *bytes = arena_bytes(call->arena, total), *out = bytes;
     for (uint32_t i = 0; i < count; i++)
-        for (uint32_t arg = 0; arg < call->arg_count; arg++)
-            if (!vector_is_null(&call->args[arg], i))
-                out = text_write(out, &call_texts(call, arg)[i]);
+        for (uint32_t arg = 0; arg < width; arg++)
+            out = text_write(out, &columns[arg][i]);
     /* A pass of its own, since loading bytes that were only just stored in pieces stalls. */
-    Text *results = call->result.values;
     for (uint32_t i = 0; i < count; bytes += sizes[i++])
         results[i] = text_view(bytes, sizes[i]);
     return true;
@@ -182,12 +254,14 @@ static const ScalarFunction rows[] = {
     { .name = "bit_length", ONE_TEXT, .result = TYPE_BIGINT, .flags = FN_CHEAP, .run = run_size, .variant = 8,
       .help = { "text", "The number of bits.", "bit_length('abc')", "24" } },
     { .name = "substring", .aliases = "substr", .args = { TYPE_TEXT, TYPE_BIGINT, TYPE_BIGINT }, .optional = 1,
-      .result = TYPE_TEXT, .run = run_substring,
+      .result = TYPE_TEXT, .run = run_cut, .variant = CUT_MIDDLE,
       .help = { "text, start, length", "Part of the text. A negative start counts from the end.",
                 "substring('mapreduce', 4, 3)", "red" } },
-    { .name = "left", .args = { TYPE_TEXT, TYPE_BIGINT }, .result = TYPE_TEXT, .run = run_left,
+    { .name = "left", .args = { TYPE_TEXT, TYPE_BIGINT }, .result = TYPE_TEXT, .run = run_cut,
+      .variant = CUT_LEFT,
       .help = { "text, n", "The first n characters, or all but the last -n.", "left('mapreduce', 3)", "map" } },
-    { .name = "right", .args = { TYPE_TEXT, TYPE_BIGINT }, .result = TYPE_TEXT, .run = run_right,
+    { .name = "right", .args = { TYPE_TEXT, TYPE_BIGINT }, .result = TYPE_TEXT, .run = run_cut,
+      .variant = CUT_RIGHT,
       .help = { "text, n", "The last n characters, or all but the first -n.", "right('mapreduce', -3)",
                 "reduce" } },
     { .name = "lower", .aliases = "lcase", ONE_TEXT, .result = TYPE_TEXT, .run = run_case, .variant = false,
