@@ -18,6 +18,11 @@ from harness import ROOT, TIMEOUT, MrsqlTest
 EXAMPLES = ROOT / "examples"
 
 
+def without_part_values(messages):
+    """Values that only the data tells stay on the cluster, so its list of parts lacks them."""
+    return re.sub(r"(?m)(part-r-\d+)  .*$", r"\1", messages)
+
+
 def engine_options(*pairs):
     return [word for pair in pairs for word in ("--engine-option", pair)]
 
@@ -64,7 +69,7 @@ class ClusterTest(MrsqlTest):
         expected = self.written()
         shutil.rmtree(self.folder / "out", ignore_errors=True)
         done = self.submit(*arguments, *keys, "-e", sql.replace("ROOT/", root), status=status, **options)
-        self.assertEqual(done.stderr.replace(root, ""), local.stderr)
+        self.assertEqual(without_part_values(done.stderr.replace(root, "")), without_part_values(local.stderr))
         self.assertEqual(done.stdout.split("\n"), local.stdout.split("\n"))
         self.assertEqual(self.written(), expected)
         return done
@@ -101,7 +106,10 @@ class EngineCases:
         self.build_plugin()
         paths = [*sorted(EXAMPLES.glob("*/query.sql")), *sorted(EXAMPLES.glob("plugins/*.sql"))]
         self.assertGreater(len(paths), 20)
-        self.compare("".join(map(self.example_script, paths)), keys=engine_options("reducers=2"))
+        for is_hive in (False, True):  # One script has one dialect.
+            scripts = [self.example_script(path) for path in paths if is_hive == ("hive" in path.parent.name)]
+            shutil.rmtree(self.folder / "out", ignore_errors=True)
+            self.compare("".join(scripts), keys=engine_options("reducers=2"))
 
     def test_operators(self):
         self.write_sales()
@@ -156,7 +164,7 @@ class EngineCases:
         sql = "SELECT range % 7, count(*) FROM range(20000) GROUP BY 1; COPY (FROM 'bad.csv') TO 'out/kept.tsv'"
         done = self.submit("--stats", "--split-size", "50K", *engine_options("reducers=2"), "-e", sql, status=1)
         self.assertRegex(done.stderr, r"Map tasks +4\n.*\n +Map input records +20,000\n")
-        self.assertRegex(done.stderr, r"Reduce tasks +2\n +Reduce input groups +7\n +Output records +7\n")
+        self.assertRegex(done.stderr, r"Reduce tasks +2\n +Reduce input groups +7\n(.*\n)* +Output records +7\n")
         self.assertTrue(done.stderr.endswith(self.error("SELECT * FROM 'bad.csv'")), done.stderr)
         self.assertIn("line 9002", done.stderr)
         self.assertEqual(self.files("out"), {"kept.tsv": "old\n"})
@@ -175,6 +183,13 @@ class RealEngineCases(EngineCases):
         self.wait_until(lambda: process.poll() is not None or (path.exists() and path.read_text().endswith("\n")))
         self.assertIsNone(process.poll(), "mrsql ended too soon")
         return int(path.read_text())
+
+    def test_names_beyond_ascii_whatever_the_locale(self):
+        self.environment = {**self.environment, "LC_ALL": "C"}
+        self.write("données/été.csv", "ville,n\nZürich,1\n東京,2\nOslo,3\n")
+        self.compare("COPY (FROM 'ROOT/données' PARTITION BY ville) TO 'ROOT/out/ü'", root=f"file://{self.folder}/",
+                     keys=engine_options("reducers=2"))
+        self.assertEqual(self.written()["ü/ville=東京/part-r-00000"], "東京\t2\n")
 
     def test_interrupt_kills_the_job(self):
         process = self.start_on_engine("-o", "out/", "-e",

@@ -36,7 +36,7 @@ def standalone() -> Iterator[Standalone]:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="spark-")))
         environment = {"SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_HOSTNAME": "localhost",
                        "SPARK_SCALA_VERSION": "2.13", "SPARK_CONF_DIR": str(folder), "SPARK_LOCAL_DIRS": str(folder),
-                       "SPARK_DAEMON_MEMORY": "200m",
+                       "SPARK_DAEMON_MEMORY": "200m", "LANG": "C",
                        "SPARK_DAEMON_JAVA_OPTS": f"{SMALL_JVM} -Dspark.master.rest.enabled=false"}
         (folder / "spark-defaults.conf").write_text("spark.ui.enabled false\n")
         log = folder / "log"
