@@ -29,8 +29,11 @@ def random_tables(seed):
             return None
         return rng.randint(-1, 4) if kind == "int" else rng.choice(WORDS)
 
-    return {name: [[value(kind, row > 0) for _, kind in COLUMNS] for row in range(count)]
-            for name, count in TABLE_ROWS.items()}
+    def row(number):
+        filled = rng.randrange(len(COLUMNS))  # A file's rows of bare separators are skipped.
+        return [value(kind, number > 0 and at != filled) for at, (_, kind) in enumerate(COLUMNS)]
+
+    return {name: [row(number) for number in range(count)] for name, count in TABLE_ROWS.items()}
 
 
 def cell_text(value):
