@@ -8,7 +8,7 @@ import statistics
 from html import escape
 from pathlib import Path
 
-from suite import Result
+from suite import Result, Run, is_ours
 
 NAMES = {"duckdb": "DuckDB", "clickhouse": "ClickHouse", "polars": "Polars"}
 
@@ -20,7 +20,8 @@ def hardware() -> str:
 
 
 def heading(title: str, engines: list[str]) -> str:
-    return f"\n{title + ': s, peak MB':26}" + "".join(f"{engine:>15}" for engine in engines) + "  speed-up (goal)"
+    names = "".join(f"{engine.removeprefix('mrsql '):>15}" for engine in engines)
+    return f"\n{title + ': s, peak MB':26}{names}  speed-up (goal)"
 
 
 def line(result: Result, engines: list[str]) -> str:
@@ -30,21 +31,38 @@ def line(result: Result, engines: list[str]) -> str:
     return f"{result.name:26}{cells}{result.ratio():9.2f}x ({result.goal:g}){faults}"
 
 
+def entrants(results: list[Result]) -> list[str]:
+    return list(dict.fromkeys(["mrsql", *(engine for result in results for engine in result.runs)]))
+
+
+def mean_ratio(results: list[Result], engine: str) -> float:
+    return statistics.geometric_mean([result.ratio(engine) for result in results if result.ratio(engine)] or [1])
+
+
 def summary(results: list[Result]) -> str:
-    ratios = [result.ratio() for result in results if result.ratio()]
+    right = sum(bool(result.ratio()) for result in results)
     misses = ", ".join(miss for result in results for miss in result.misses()) or "none"
-    mean = statistics.geometric_mean(ratios) if ratios else 0
-    return f"{len(ratios)} of {len(results)} right; geometric mean {mean:.2f}x; under goal: {misses}."
+    means = [f"{mean_ratio(results, engine):.2f}x{engine.replace('mrsql ', ' with ').removeprefix('mrsql')}"
+             for engine in entrants(results) if is_ours(engine) and right]
+    return f"{right} of {len(results)} right; geometric mean {', '.join(means) or 'none'}; under goal: {misses}."
+
+
+def markdown_cell(engine: str, run: Run | None) -> str:
+    if not run:
+        return ""
+    if engine.startswith("mrsql "):
+        return f"{run.seconds:.3f} s"
+    return f"{run.seconds:.3f} s, {run.megabytes:.0f} MB"
 
 
 def markdown_table(results: list[Result]) -> str:
-    engines = list(dict.fromkeys(["mrsql", *(engine for result in results for engine in result.runs)]))
-    rows = [["Query", *(NAMES.get(engine, engine) for engine in engines), "Speed-up", "Goal"],
-            ["---", *["---:"] * (len(engines) + 2)]]
+    engines = entrants(results)
+    rows = [["Query", "Speed-up", "Goal", *(NAMES.get(engine, engine) for engine in engines), "Busy cores"],
+            ["---", *["---:"] * (len(engines) + 3)]]
     for result in results:
-        runs = [result.runs.get(engine) for engine in engines]
-        rows.append([result.name, *(f"{run.seconds:.3f} s, {run.megabytes:.0f} MB" if run else "" for run in runs),
-                     f"{result.ratio():.1f}x" if result.ratio() else "failed", f"{result.goal:g}x"])
+        rows.append([result.name, f"{result.ratio():.1f}x" if result.ratio() else "failed", f"{result.goal:g}x",
+                     *(markdown_cell(engine, result.runs.get(engine)) for engine in engines),
+                     f"{result.runs['mrsql'].busy_cores:.2f}" if result.ratio() else ""])
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 

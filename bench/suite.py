@@ -10,6 +10,11 @@ HERE = Path(__file__).resolve().parent
 PEERS = ["duckdb", "clickhouse", "polars"]
 
 
+def is_ours(engine: str) -> bool:
+    """mrsql may also enter under other options, as "mrsql -j 1"."""
+    return engine.split()[0] == "mrsql"
+
+
 @dataclass
 class Table:
     file: str
@@ -51,6 +56,7 @@ class Duel:
 class Run:
     seconds: float
     megabytes: float
+    busy_cores: float = 0
 
 
 @dataclass
@@ -62,13 +68,13 @@ class Result:
     checks_memory: bool = True
 
     def rivals(self) -> list[Run]:
-        return [run for engine, run in self.runs.items() if engine != "mrsql"]
+        return [run for engine, run in self.runs.items() if not is_ours(engine)]
 
-    def ratio(self) -> float:
+    def ratio(self, engine: str = "mrsql") -> float:
         """The speed-up over the fastest rival; 0 if there is none, or mrsql failed."""
-        if "mrsql" not in self.runs or not self.rivals():
+        if engine not in self.runs or not self.rivals():
             return 0
-        return min(run.seconds for run in self.rivals()) / self.runs["mrsql"].seconds
+        return min(run.seconds for run in self.rivals()) / self.runs[engine].seconds
 
     def misses(self) -> list[str]:
         if not self.ratio():

@@ -1,5 +1,6 @@
 """Times engines in turn, keeps each one's best run, and checks mrsql's answer."""
 
+import resource
 import shutil
 import subprocess
 import tempfile
@@ -9,17 +10,22 @@ from pathlib import Path
 
 from answers import first_difference
 from engines import Command
-from suite import Query, Result, Run
+from suite import Query, Result, Run, is_ours
 
 
 class Failure(Exception):
     pass
 
 
+def children_cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def time_once(command: Command, folder: Path) -> Run:
     # GNU time gives the peak memory: a child of this process would report at least this process's own.
     with tempfile.NamedTemporaryFile("r") as usage:
-        start = time.perf_counter()
+        start, cpu_start = time.perf_counter(), children_cpu_seconds()
         feeder = None
         if command.piped_file:
             feeder = subprocess.Popen(["cat", command.piped_file], cwd=folder, stdout=subprocess.PIPE)
@@ -32,7 +38,7 @@ def time_once(command: Command, folder: Path) -> Run:
         if done.returncode:
             raise Failure(" ".join(done.stderr.split())[-200:] or f"exit status {done.returncode}")
         return Run(float(done.stdout.split()[-1]) if command.prints_time else seconds,
-                   int(usage.read().split()[-1]) / 1024)
+                   int(usage.read().split()[-1]) / 1024, (children_cpu_seconds() - cpu_start) / seconds)
 
 
 def contest(result: Result, engines: list[str], command_for: Callable[[str, Path], Command | None], query: Query,
@@ -51,8 +57,8 @@ def contest(result: Result, engines: list[str], command_for: Callable[[str, Path
                 result.runs[engine] = min(run, result.runs.get(engine, run), key=lambda r: r.seconds)
             except Failure as failure:
                 result.faults[engine] = str(failure)
-        if "mrsql" not in result.faults:
-            if wrong := first_difference(Path(scratch, "mrsql"), Path(scratch, engines[1]), query):
-                result.faults["mrsql"] = f"WRONG: {wrong}"
+        for engine in filter(is_ours, result.runs):
+            if wrong := first_difference(Path(scratch, engine), Path(scratch, engines[1]), query):
+                result.faults[engine] = f"WRONG: {wrong}"
     result.runs = {engine: run for engine, run in result.runs.items() if engine not in result.faults}
     return result
