@@ -6,7 +6,8 @@
 
 ShortestDigits double_shortest(double value)
 {
-    auto decimal = jkj::dragonbox::to_decimal(value, jkj::dragonbox::policy::sign::ignore, jkj::dragonbox::policy::trailing_zero::ignore);
+    auto decimal = jkj::dragonbox::to_decimal(value, jkj::dragonbox::policy::sign::ignore,
+                                              jkj::dragonbox::policy::trailing_zero::ignore);
     return { decimal.significand, decimal.exponent };
 }
 

@@ -6,8 +6,8 @@
 #include "runtime/store/extent.h"
 #include "runtime/store/table.h"
 
-#define MEMORY_PER_THREAD                                                                                    \
-    (16 * MIB) /* A small budget gets fewer threads, since each needs buffers of its own. */
+/* A small budget gets fewer threads, since each needs buffers of its own. */
+#define MEMORY_PER_THREAD (16 * MIB)
 #define LEAST_THREADS 4
 #define LEAST_STAGE_MEMORY (16 * KIB)
 
@@ -156,7 +156,8 @@ static bool run_loop(Driver *driver, const Loop *loop, Error *err)
         dataset_share(for_writing(driver, loop->all), working);
         if (all->rows >= loop->enough_rows)
             break;
-        if (all->count - settled >= BATCH_ROWS) {
+        bool holds_rows = !driver->run->run_job;
+        if (holds_rows && all->count - settled >= BATCH_ROWS) {
             if (working->count == 1 && !join_small_blocks(driver, loop, settled, err))
                 return false;
             settled = all->count;

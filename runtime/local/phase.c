@@ -4,8 +4,8 @@
 
 #include "runtime/pool.h"
 
-#define EARLY_WRITE_BYTES (256 * KIB) /* The oldest task writes its text while that is still in the cache.   \
-                                       */
+/* The oldest task writes its text while that is still in the cache. */
+#define EARLY_WRITE_BYTES (256 * KIB)
 #define MOST_WAITING_BYTES (64 * MIB)
 
 typedef struct Task {

@@ -103,8 +103,7 @@ static void assert_same_row(const Layout *layout, const Run *run, uint32_t row, 
 {
     assert_int_equal(record->size, run_row_start(run, row + 1) - run_row_start(run, row));
     assert_int_equal(record->fields.count, run->pattern->fields + run->pattern->has_trailing_delimiter);
-    assert_int_equal(record->lines,
-                     run_count_lines(run, row, row + 1));
+    assert_int_equal(record->lines, run_count_lines(run, row, row + 1));
     assert_false(record->text_after_quote);
     assert_true(is_utf8(run_row_start(run, row), record->size));
     for (uint32_t i = 0; i < record->fields.count; i++) {
