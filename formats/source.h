@@ -80,6 +80,17 @@ typedef struct SourceColumn {
     double distinct;              /* An estimate of its distinct values, from the sample. */
 } SourceColumn;
 
+static inline bool column_is_inferred(const SourceColumn *column)
+{
+    return column->origin == COLUMN_FIELD && !column->spelling.declared;
+}
+
+/* Its values print as they are written, but for a plus sign or blanks. */
+static inline bool column_is_plain_integer(const SourceColumn *column)
+{
+    return column->type.id == TYPE_BIGINT && !column->spelling.group_mark;
+}
+
 /* How records and fields are told apart. */
 typedef struct Layout {
     const char *delimiter; /* One or more bytes; NULL if a line is one field. */

@@ -77,6 +77,7 @@ const Plan *plan_query(BoundQuery *query, const PlanOptions *options, Error *err
     if (!normalize_query(&planner))
         return NULL;
     plan_parts(&planner, &plan->result);
+    read_as_written(&planner);
     copy_verbatim(&planner, width);
     expand_shorthands(&planner);
     remove_subqueries(&planner);

@@ -206,6 +206,10 @@ MUST_CHECK bool check_doubtful_uses(const Context *context, const char *name, Ex
                                     const Expr *result);
 const Expr *vouch_for_text(const Context *context, const Expr *expr);
 
+/* written.c */
+void pass_as_written(const Context *context, const char *name, ExprList args); /* Replaces some of `args`. */
+const Expr *keep_computed(const Context *context, const AstExpr *ast, const Expr *expr); /* Accepts NULLs. */
+
 /* calls.c */
 const Expr *bind_call(const Context *context, const AstExpr *ast);
 MUST_CHECK bool bind_arguments(const Context *context, const AstExpr *call, ExprList *args);

@@ -13,7 +13,7 @@ static bool refuse(const Context *context, const Expr *expr, const SourceColumn 
 {
     const char *written = span_text(context, expr->span);
     if (!strcasestr(written, origin->name) || strchr(written, '('))
-        written = origin->name;
+        written = arena_printf(context->binder->arena, "\"%s\"", origin->name);
     bind_error(context, expr->span, "column \"%s\" %s", origin->name, origin->problem);
     if (origin->doubt != DOUBT_STRAYS)
         return bind_hint(context, "%s CAST(%s AS TEXT) takes it as text.", origin->remedy, written);

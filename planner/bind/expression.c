@@ -16,6 +16,7 @@ const Expr *make_call(const Context *context, const char *name, ExprList args, S
     if (!all_bound(args))
         return NULL;
     span = blamed(context, span);
+    pass_as_written(context, name, args);
     const Expr *call = context->dialect == DIALECT_HIVE
                            ? hive_call(context, name, args, span)
                            : expr_call(binder->arena, name, args.items, args.count, span, binder->err);

@@ -136,7 +136,7 @@ bool combine_rows(const Context *context, const AstQuery *set, Rows *branches, u
             return false;
         const char *name = branches[0].columns.items[i].name;
         ColumnId id = new_column(context, name, cells.items[i]->type);
-        context->binder->facts.items[id].origin = doubtful;
+        context->binder->facts.items[id].origin = doubtful ? doubtful : origin_of(context, cells.items[i]);
         PUSH(context, relation->defines, id);
         rows_add(context, &result, name, id);
     }

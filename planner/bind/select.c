@@ -43,7 +43,8 @@ static bool bind_items(const Context *context)
     for (uint32_t i = 0; i < block->items.count; i++) {
         Item *item = &block->items.items[i];
         uint32_t before = block->aggregate_uses + block->window_uses;
-        if (!(item->expr = item->key ? item->key : bind_item(context, item)))
+        item->expr = item->key ? item->key : keep_computed(context, item->ast, bind_item(context, item));
+        if (!item->expr)
             return false;
         item->has_aggregate = block->aggregate_uses + block->window_uses > before;
     }

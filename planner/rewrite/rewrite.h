@@ -8,7 +8,9 @@
 MUST_CHECK bool normalize_query(Planner *planner);
 /* parts.c. Leaves the columns that choose a row's file at the end of the result. */
 void plan_parts(Planner *planner, ResultShape *shape);
-/* verbatim.c. Replaces some of the result's first `count` columns by their text. */
+/* verbatim.c. These put a file's text in place of as_written(), and of some of the result's first `count`
+ * columns. */
+void read_as_written(Planner *planner);
 void copy_verbatim(Planner *planner, uint32_t count);
 
 Relation *expand_asof_joins(Planner *planner, Relation *relation);       /* asof.c */

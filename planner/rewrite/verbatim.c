@@ -1,5 +1,5 @@
 /* planner/rewrite/verbatim.c: a column of inferred type that is only copied to text output is written as it
- * was read.
+ * was read, and as_written(column) is that text too.
  *
  * Its scan defines a twin, the field's own text, which travels with the row and takes the column's place in
  * the result. Pruning then drops the parsed column unless something else reads it. Aggregates make new
@@ -15,6 +15,7 @@ typedef struct Copy {
 typedef struct Copier {
     Planner *planner;
     ARRAY(Copy) copies; /* For each column. */
+    bool has_readers;   /* Some expression calls as_written(). */
 } Copier;
 
 static Copy *copy_of(Copier *copier, ColumnId id)
@@ -54,10 +55,8 @@ static void add_scan_twins(Copier *copier, Relation *scan)
         ColumnId id = scan->defines.items[i];
         uint32_t index = scan->scan_columns.items[i].index;
         const SourceColumn *column = &scan->source->columns[index];
-        bool inferred =
-            column->origin == COLUMN_FIELD && !column->spelling.declared && !scan->source->request.hive;
-        bool plain_integer = column->type.id == TYPE_BIGINT && !column->spelling.group_mark;
-        if (!inferred || !awaits_twin(copier, id) || (plain_integer && copy_of(copier, id)->is_sort_key))
+        if (!column_is_inferred(column) || !awaits_twin(copier, id) ||
+            (column_is_plain_integer(column) && copy_of(copier, id)->is_sort_key))
             continue;
         define_twin(copier, scan, id);
         ARRAY_PUSH(copier->planner->arena, scan->scan_columns, (ScanColumn){ index, true });
@@ -123,6 +122,16 @@ static void add_shared_twins(Copier *copier, Relation *reader)
     }
 }
 
+static void add_own_twins(Copier *copier, Relation *relation)
+{
+    if (relation->kind == REL_FILES)
+        add_scan_twins(copier, relation);
+    if (relation->kind == REL_SET && relation->set == SET_UNION && relation->all)
+        add_union_twins(copier, relation);
+    if (relation->kind == REL_SHARED && !relation->shared->step.relation)
+        add_shared_twins(copier, relation);
+}
+
 static void add_twins(Copier *copier, Relation *relation)
 {
     mark_sort_keys(copier, (ExprList){ 0 }, relation->order);
@@ -132,12 +141,79 @@ static void add_twins(Copier *copier, Relation *relation)
         add_twins(copier, relation->input);
     if (relation->kind == REL_JOIN && join_yields_right(relation->join))
         add_twins(copier, relation->right);
-    if (relation->kind == REL_FILES)
-        add_scan_twins(copier, relation);
-    if (relation->kind == REL_SET && relation->set == SET_UNION && relation->all)
-        add_union_twins(copier, relation);
-    if (relation->kind == REL_SHARED && !relation->shared->step.relation)
-        add_shared_twins(copier, relation);
+    add_own_twins(copier, relation);
+}
+
+/* The column in as_written(CAST(column AS TEXT)), or NULL for any other expression. */
+static const Expr *written_column(const Expr *expr)
+{
+    if (!expr_is_call(expr, "as_written") || !expr_is_call(expr->args[0], "cast"))
+        return NULL;
+    const Expr *column = expr->args[0]->args[0];
+    return column->kind == EXPR_COLUMN ? column : NULL;
+}
+
+/* A field may be padded, or spell NULL as NA. */
+static const Expr *read_twin(Planner *planner, const Expr *column, const Expr *twin)
+{
+    return build_if(planner, build_unary(planner, "is_not_null", column), build_unary(planner, "trim", twin),
+                    build_null(planner, TYPE(TYPE_TEXT)));
+}
+
+/* Puts in the twins that exist, and asks for the others. */
+static const Expr *use_twins(Copier *copier, const Expr *expr)
+{
+    Planner *planner = copier->planner;
+    const Expr *column = written_column(expr);
+    if (column) {
+        Copy *copy = copy_of(copier, column->column);
+        copy->wanted = copier->has_readers = true;
+        return copy->twin ? read_twin(planner, column, copy->twin) : expr;
+    }
+    const Expr **args = NULL;
+    for (uint32_t i = 0; expr->reads_column && i < expr->arg_count; i++) {
+        const Expr *arg = use_twins(copier, expr->args[i]);
+        if (!args && arg != expr->args[i])
+            args = arena_copy(planner->arena, expr->args, expr->arg_count * sizeof(const Expr *));
+        if (args)
+            args[i] = arg;
+    }
+    return args ? expr_with_args(planner->arena, expr, args) : expr;
+}
+
+static void use_twins_within(Copier *copier, Relation *relation)
+{
+    ExprSlots slots = relation_expr_slots(copier->planner->arena, relation);
+    for (uint32_t i = 0; i < slots.count; i++)
+        *slots.items[i] = use_twins(copier, *slots.items[i]);
+}
+
+static void visit_tree(Copier *copier, Relation *relation, void (*visit)(Copier *, Relation *))
+{
+    for (uint32_t i = 0; i < relation_child_count(relation); i++)
+        visit_tree(copier, *relation_child(relation, i), visit);
+    visit(copier, relation);
+}
+
+static void visit_query(Copier *copier, void (*visit)(Copier *, Relation *))
+{
+    SharedList list = planner_shared(copier->planner);
+    for (uint32_t i = 0; i < list.count; i++) {
+        visit_tree(copier, list.items[i]->body.relation, visit);
+        if (list.items[i]->step.relation)
+            visit_tree(copier, list.items[i]->step.relation, visit);
+    }
+    visit_tree(copier, copier->planner->query->result.relation, visit);
+}
+
+void read_as_written(Planner *planner)
+{
+    Copier copier = { .planner = planner };
+    visit_query(&copier, use_twins_within);
+    if (!copier.has_readers)
+        return;
+    visit_query(&copier, add_own_twins);
+    visit_query(&copier, use_twins_within);
 }
 
 void copy_verbatim(Planner *planner, uint32_t count)

@@ -25,6 +25,12 @@ static bool run_null_test(ScalarCall *call)
     return true;
 }
 
+static bool run_first(ScalarCall *call)
+{
+    call->result = call->args[0];
+    return true;
+}
+
 static bool bind_lazy(ScalarBinding *binding)
 {
     return binding_replace(binding,
@@ -86,6 +92,9 @@ static const ScalarFunction rows[] = {
     { .name = "error", .args = { TYPE_TEXT }, .result = TYPE_NULL, .flags = FN_CAN_FAIL, .run = run_error,
       .help = { "message", "Stops the query with this message.", "if(2 > 1, 'fine', error('impossible'))",
                 "fine" } },
+    { .name = "as_written", .args = { TYPE_TEXT }, .result = TYPE_TEXT, .run = run_first,
+      .help = { "column", "A file's number or date as the file spells it. Any other value as text.",
+                "as_written(1.50)", "1.50" } },
     { .name = "typeof", .args = { TYPE_ANY }, .result = TYPE_TEXT, .bind = bind_typeof,
       .help = { "x", "The name of x's type.", "typeof(1 / 2)", "DOUBLE" } },
 };
