@@ -67,6 +67,8 @@ static Relation *join_unknowns(Planner *planner, Relation *left, Relation *right
     ExprList keys = build_columns(planner, read);
     if (operand >= 0)
         ARRAY_PUSH(arena, keys, build_unary(planner, "is_null", any->args[operand]));
+    if (!keys.count) /* A grouping without keys would have a row even if `right` has none. */
+        ARRAY_PUSH(arena, keys, expr_boolean(arena, true));
     Relation *summary = build_grouping(planner, right, keys);
     ExprList summarised = build_columns(planner, summary->defines), tests = { 0 };
     const Expr *unknown = operand < 0 ? build_unary(planner, "is_null", any)

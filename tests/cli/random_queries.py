@@ -58,6 +58,7 @@ class Generator:
         self.rng = random.Random(seed)
         self.extended = extended
         self.names = 0
+        self.constant_share = self.pick(0, 0, 0.1, 0.5)  # Folded constants leave keys and conditions with no column.
         self.tables = []
 
     def chance(self, share):
@@ -71,12 +72,14 @@ class Generator:
         return f"{prefix}{self.names}"
 
     def constant(self, kind):
+        if self.chance(self.constant_share / 2):
+            return f"CAST(NULL AS {'BIGINT' if kind == 'int' else 'TEXT'})"
         return f"({self.rng.randint(-1, 4)} + 0)" if kind == "int" else repr(self.rng.choice(WORDS))
 
     def column(self, scope, kind):
         columns = scope.outer if scope.outer and self.chance(0.25) else scope.own
         fitting = [sql for sql, own_kind in columns if own_kind == kind]
-        return self.rng.choice(fitting) if fitting else self.constant(kind)
+        return self.rng.choice(fitting) if fitting and not self.chance(self.constant_share) else self.constant(kind)
 
     def value(self, scope, kind, depth):
         roll = self.rng.random()
@@ -201,6 +204,9 @@ class Generator:
 
     def table(self, outer, depth):
         alias = self.fresh("r")
+        if self.chance(self.constant_share / 4):
+            cells = ", ".join(f"{self.column(Scope(outer, []), kind)} AS {column}" for column, kind in COLUMNS)
+            return f"(SELECT {cells}) AS {alias}", [(f"{alias}.{column}", kind) for column, kind in COLUMNS]
         if depth <= 0 or self.chance(0.65):
             name = self.pick("t1", "t1", "t1", "t2", "t2", "t2", "t3", "t3", "t4", "t5", *self.tables * 5)
             return f"{name} AS {alias}", [(f"{alias}.{column}", kind) for column, kind in COLUMNS]
