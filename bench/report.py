@@ -39,6 +39,15 @@ def mean_ratio(results: list[Result], engine: str) -> float:
     return statistics.geometric_mean([result.ratio(engine) for result in results if result.ratio(engine)] or [1])
 
 
+def call_lines(results: list[Result]) -> str:
+    """From the best speed-up down, so that the losses come last. First come the calls that DuckDB lacks."""
+    lines = [f"\n{'mrsql ms':>9}{'DuckDB ms':>10}{'speed-up':>10}  call"]
+    for result in sorted(results, key=lambda result: result.ratio() or math.inf, reverse=True):
+        rival = "".join(f"{run.seconds * 1e3:10.1f}{result.ratio():9.2f}x" for run in result.rivals())
+        lines.append(f"{result.runs['mrsql'].seconds * 1e3:9.1f}{rival:20}  {result.name}")
+    return "\n".join(lines)
+
+
 def summary(results: list[Result]) -> str:
     right = sum(bool(result.ratio()) for result in results)
     misses = ", ".join(miss for result in results for miss in result.misses()) or "none"
