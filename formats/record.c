@@ -5,6 +5,8 @@
  */
 #include "formats/record.h"
 
+#include "base/byte_match.h"
+
 typedef struct Splitter {
     const Layout *layout;
     const char *at, *end;
@@ -192,12 +194,16 @@ Text field_text(const Layout *layout, const Field *field, Arena *arena)
     char quote = layout->quote, escape = layout->escape;
     char *value = arena_bytes(arena, field->length), *out = value;
     const char *at = field->text, *end = at + field->length;
-    for (const char *found; (found = memchr(at, escape, (size_t)(end - at)));) {
-        bool escapes = found + 1 < end && (found[1] == quote || found[1] == escape);
-        out = mempcpy(out, at, (size_t)(found - at));
-        *out++ = found[escapes];
-        at = found + 1 + escapes;
+    while (at < end) {
+        const size_t step = 16;
+        memcpy(out, at, step);
+        size_t plain = (size_t)__builtin_ctz(match_sixteen(at, escape) | 1U << MIN((size_t)(end - at), step));
+        at += plain;
+        out += plain;
+        if (at < end && plain < step) {
+            at += at + 1 < end && (at[1] == quote || at[1] == escape);
+            *out++ = *at++;
+        }
     }
-    out = mempcpy(out, at, (size_t)(end - at));
     return text_view(value, (size_t)(out - value));
 }

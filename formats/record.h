@@ -35,5 +35,5 @@ static inline bool is_line_break(char c)
  */
 RecordStatus record_split(const Layout *layout, const char *text, size_t size, bool is_last, Arena *arena,
                           Record *record);
-/* The field's value. Borrows from the record's text, of which 16 bytes must be readable, or from `arena`. */
+/* The field's value. Borrows from `arena`, or from the record's text, which needs 16 bytes of slack. */
 Text field_text(const Layout *layout, const Field *field, Arena *arena);

@@ -1,6 +1,8 @@
 /* formats/scan/bytes.c: each byte is judged by itself and its predecessors, so that the loops vectorise. */
 #include "formats/scan/bytes.h"
 
+#include "base/byte_match.h"
+
 #include "base/simd.h"
 
 #define STRETCH_BYTES 192 /* Whole vectors, yet few enough to count in a byte. */
@@ -73,7 +75,7 @@ SIMD_KERNEL(bool, any_misplaced, (const uint8_t *bytes, size_t size), (bytes, si
 static size_t count_ascii(const char *text, size_t size)
 {
     size_t at = 0;
-    while (at + 8 <= size && !(load_word(text + at) & UINT64_C(0x8080808080808080)))
+    while (at + 8 <= size && !(load_word(text + at) & HIGH_BITS))
         at += 8;
     while (at < size && (uint8_t)text[at] < 0x80)
         at++;

@@ -101,14 +101,13 @@ static void unescape(Reading *reading, uint32_t i)
 
 static void unescape_run(Reading *reading, const Spans *spans)
 {
-    const Run *run = &reading->reader->rows.run;
-    uint32_t *escaped = ARENA_RAW(reading->arena, uint32_t, reading->count), found = 0;
-    for (uint32_t i = 0, count = reading->count; i < count; i++) {
-        const uint32_t *bounds = spans->bounds + (size_t)i * spans->stride;
-        escaped[found] = i;
-        found += run_has_escapes_in(run, bounds[0] + 1, bounds[1]);
-    }
-    for (uint32_t i = 0; i < found; i++)
+    const Run run = reading->reader->rows.run;
+    const uint32_t count = reading->count, stride = spans->stride, *bounds = spans->bounds;
+    uint8_t *has_escapes = ARENA_RAW(reading->arena, uint8_t, count);
+    for (uint32_t i = 0; i < count; i++, bounds += stride)
+        has_escapes[i] = run_has_escapes_in(&run, bounds[0] + 1, bounds[1]);
+    uint32_t *escaped = ARENA_RAW(reading->arena, uint32_t, count);
+    for (uint32_t i = 0, found = rows_where(has_escapes, count, escaped); i < found; i++)
         unescape(reading, escaped[i]);
 }
 

@@ -3,17 +3,12 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/byte_match.h"
 #include "base/digits.h"
 #include "base/text.h"
 
-#if defined(__x86_64__)
-#include <emmintrin.h>
-#endif
-
 #define ASCII_CHARACTERS 128
 #define NOT_FOUND SIZE_MAX
-#define HIGH_BITS UINT64_C(0x8080808080808080)
-#define EACH_BYTE UINT64_C(0x0101010101010101)
 
 /* Unless they are the contents of a Text on the stack, these are followed by MEMORY_SLACK readable bytes. */
 typedef struct Bytes {
@@ -132,23 +127,6 @@ Text text_to_case(Arena *arena, const Text *text, bool upper);
 static inline size_t text_characters(const Text *text)
 {
     return text_is_ascii(text) ? text_length(text) : utf8_count(bytes_of(text));
-}
-
-/* Bit i is set if bytes[i] is `wanted`, for 16 bytes. */
-static inline uint32_t match_sixteen(const char *bytes, char wanted)
-{
-#if defined(__x86_64__)
-    return (uint32_t)_mm_movemask_epi8(
-        _mm_cmpeq_epi8(_mm_loadu_si128((const __m128i *)bytes), _mm_set1_epi8(wanted)));
-#else
-    uint32_t mask = 0;
-    for (unsigned half = 0; half < 16; half += 8) {
-        uint64_t differs = load_word(bytes + half) ^ EACH_BYTE * (uint8_t)wanted;
-        uint64_t equal = ~(((differs & ~HIGH_BITS) + ~HIGH_BITS) | differs) & HIGH_BITS;
-        mask |= (uint32_t)((equal >> 7) * UINT64_C(0x0102040810204080) >> 56) << half;
-    }
-    return mask;
-#endif
 }
 
 size_t bytes_find_long(Bytes haystack, Bytes needle);

@@ -34,10 +34,7 @@ static ALWAYS_INLINE Bytes after_pieces(Bytes rest, uint64_t ends)
 /* Both versions return 0 if no piece ends within the block. */
 static uint32_t cut_block(Bytes *rest, char separator, Text *pieces)
 {
-    uint64_t separators = 0;
-    for (unsigned at = 0; at < 64; at += 16)
-        separators |= (uint64_t)match_sixteen(rest->data + at, separator) << at;
-    uint64_t ends = piece_ends(*rest, separators);
+    uint64_t ends = piece_ends(*rest, match_sixty_four(rest->data, separator));
     const char *block = rest->data;
     *rest = after_pieces(*rest, ends);
     uint32_t count = 0;

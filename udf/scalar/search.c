@@ -1,20 +1,43 @@
 /* udf/scalar/search.c: finding and replacing literal text. */
+#include "base/simd.h"
 #include "udf/scalar/characters.h"
 #include "udf/scalar/families.h"
+
+#define SIFTED_BYTES 64
 
 static ALWAYS_INLINE Bytes needle_at(const ScalarCall *call, uint32_t row)
 {
     return bytes_of(&call_texts(call, 1)[call->args[1].constant ? 0 : row]);
 }
 
+/* Short texts are first sifted, without a branch, for the needle's two ends at the right distance.
+ * On texts of about 30 bytes, that halves the time. */
+SIMD_KERNEL(void, contain_needle,
+            (const Text *texts, uint32_t count, Bytes needle, uint8_t *restrict results),
+            (texts, count, needle, results))
+{
+    size_t last = needle.size - 1;
+    char head = needle.data[0], tail = needle.data[last];
+    for (uint32_t i = 0; i < count; i++) {
+        Bytes text = bytes_of(&texts[i]);
+        if (text.size >= SIFTED_BYTES) {
+            results[i] = bytes_find(text, needle) != NOT_FOUND;
+            continue;
+        }
+        uint64_t tails = match_sixty_four(text.data, tail) & ((UINT64_C(1) << text.size) - 1);
+        results[i] = (match_sixty_four(text.data, head) & tails >> last) != 0;
+        if (last > 1 && results[i])
+            results[i] = bytes_find(text, needle) != NOT_FOUND;
+    }
+}
+
 static bool run_contains(ScalarCall *call)
 {
     const Text *texts = call_texts(call, 0);
     uint8_t *restrict results = call->result.values;
-    if (call->args[1].constant) { /* A loop of its own, in which the needle stays in registers. */
-        Bytes needle = needle_at(call, 0);
-        for (uint32_t i = 0, count = call->count; i < count; i++)
-            results[i] = bytes_find(bytes_of(&texts[i]), needle) != NOT_FOUND;
+    Bytes needle = needle_at(call, 0);
+    if (call->args[1].constant && needle.size && needle.size < SIFTED_BYTES) {
+        contain_needle(texts, call->count, needle, results);
         return true;
     }
     for (uint32_t i = 0; i < call->count; i++)
