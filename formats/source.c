@@ -247,7 +247,7 @@ static bool detect(Source *source, Head *head, Arena *scratch, Error *err)
                        &state->lead_shape, err))
         return false;
     source->summary = describe(source, head, &state->arena);
-    return make_columns(source, err) && (!has_lead || sample_source(source, head, table.body, bringers, err));
+    return make_columns(source, err) && (!has_lead || sample_source(source, head, &table, bringers, err));
 }
 
 static bool settle_types(Source *source, Error *err)

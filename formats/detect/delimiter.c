@@ -1,7 +1,7 @@
 /* formats/detect/delimiter.c: tries each delimiter on the first rows, with the quoting that suits it best.
  *
- * A delimiter is a candidate if it splits the first row, a row of the query's names, or most rows of some
- * block. With no candidate, a line is one field. Among candidates, the first difference decides:
+ * A delimiter is a candidate if it splits the first row, a row of the query's names, a clear header, or most
+ * rows of some block. With no candidate, a line is one field. Among candidates, the first difference decides:
  *
  *     1. it yields more of the names that the query uses;
  *     2. more rows have its usual width, where a clear header counts in its favour;
@@ -208,11 +208,21 @@ static Trial run_trial(const Clues *clues, const char *delimiter, Excerpt head, 
     return trial;
 }
 
+static bool find_clear_header(const Clues *clues, const Trial *trial, uint32_t *index)
+{
+    /* Under a wrong delimiter, any row misfits the types that the query declares. */
+    Verdict clear = clues->supplied.names.count ? VERDICT_NAMED : VERDICT_MISFIT;
+    return find_header(clues, trial->rows, trial->width, index) >= clear &&
+           trial->rows.items[*index].count + 1 >= MAX(trial->width, 3);
+}
+
 static bool is_candidate(const Clues *clues, const Trial *trial)
 {
+    uint32_t header;
     return trial->width > 1 &&
            (trial->names || trial->rules_block || trial->width == clues->supplied.names.count ||
-            (trial->splits_first_row && clues->supplied.names.count != 1));
+            (trial->splits_first_row && clues->supplied.names.count != 1) ||
+            find_clear_header(clues, trial, &header));
 }
 
 static double typed_share(const Clues *clues, const Trial *trial)
@@ -230,10 +240,7 @@ static double typed_share(const Clues *clues, const Trial *trial)
 static double regularity(const Clues *clues, const Trial *trial)
 {
     uint32_t first = 0, filled = 0, usual = 0;
-    /* Under a wrong delimiter, any row misfits the types that the query declares. */
-    Verdict clear = clues->supplied.names.count ? VERDICT_NAMED : VERDICT_MISFIT;
-    bool has_header = find_header(clues, trial->rows, trial->width, &first) >= clear &&
-                      trial->rows.items[first].count + 1 >= MAX(trial->width, 3);
+    bool has_header = find_clear_header(clues, trial, &first);
     for (uint32_t i = has_header ? first : 0; i < trial->rows.count; i++) {
         const Row *row = &trial->rows.items[i];
         if (row->filled && (row->count == trial->width || !row_is_comment(row))) {

@@ -45,7 +45,8 @@ typedef struct Table {
     Rows body;            /* The first rows. */
     bool is_all_comments; /* So far: more text may show a table below them. */
     Row header;
-    bool is_underlined; /* A rule such as ---+--- follows the header. */
+    const Row *second_header; /* One of the body's rows, or NULL. */
+    bool is_underlined;       /* A rule such as ---+--- follows the header. */
 } Table;
 
 /* Finds the layout and header in the start of a file. A text with no row gives a field_count of 0. */

@@ -180,7 +180,8 @@ static void find_odd_row(const SourceRequest *request, const Layout *layout, con
     while (row < rows + last && (!row->filled || row->text >= table_end))
         row++;
     footer->is_total = is_total_label(row_first_word(row));
-    if (!footer->is_total && !(is_labelled_note(row) && row_is_full(layout, row)))
+    bool is_remark = row->filled == 1 && layout->field_count > 2 && is_sentence(row_word(row, 0));
+    if (!footer->is_total && !((is_labelled_note(row) || is_remark) && row_is_full(layout, row)))
         return;
     const char *end = rows->text + rows->size;
     while (is_line_break(end[-1]))

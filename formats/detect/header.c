@@ -6,8 +6,8 @@
  *     1. it holds a name that the query uses: header;
  *     2. it numbers the columns, by years or from 0, or has more misfits than fits in the typed columns:
  *        header; any fit: data;
- *     3. the query says c1, c2, ...; a value comes again in its column, or every row starts with a digit:
- * data;
+ *     3. the query says c1, c2, ...; a value comes again in its column or is an address as those below it
+ * are; every row starts with a digit: data;
  *     4. a column of few distinct values never repeats it: header;
  *     5. header, as a guess. */
 #include "formats/detect/header.h"
@@ -17,6 +17,7 @@
 
 #define TYPING_ROWS 20
 #define COMPARED_ROWS 200
+#define EXAMINED_GAPS 8
 
 /* A row on trial, over the first rows of a table. */
 typedef struct Candidate {
@@ -62,8 +63,7 @@ static WordKind column_kind(const Candidate *candidate, uint32_t field)
     uint32_t counts[WORD_TEXT + 1] = { 0 }, values = 0;
     for (const Row *row = candidate->body; row < candidate->end && values < TYPING_ROWS; row++) {
         WordKind kind = word_kind(request, word_below(candidate, row, field));
-        /* Files that were joined with cat repeat their header. */
-        if (kind == WORD_TEXT && candidate->width > 1 && rows_are_equal(row, candidate->row))
+        if (kind == WORD_TEXT && candidate->width > 1 && row_repeats(row, candidate->row))
             continue;
         counts[kind]++;
         values += kind != WORD_NULL;
@@ -105,8 +105,8 @@ static int64_t year_of(Word word)
     return word.length == 4 && parse_int64(word.text, 4, &year) && year >= 1700 && year <= 2200 ? year : 0;
 }
 
-/* How many years the row holds, if they rise or fall, it has no other number, and few years lie below them.
- */
+/* How many different years the row holds, if they rise or fall, it has no other number, and few years lie
+ * below them. */
 static uint32_t count_heading_years(const Candidate *candidate)
 {
     uint32_t years = 0, rises = 0, falls = 0, years_below = 0;
@@ -126,7 +126,7 @@ static uint32_t count_heading_years(const Candidate *candidate)
             years_below += year_of(word_below(candidate, row, i)) != 0;
     }
     bool are_rare_below = 4 * years_below < years * (size_t)(candidate->end - candidate->body);
-    return MAX(rises, falls) + 1 == years && are_rare_below ? years : 0;
+    return years && !(rises && falls) && are_rare_below ? rises + falls + 1 : 0;
 }
 
 bool could_head_with_a_year(const Clues *clues, Rows rows, uint32_t width)
@@ -159,18 +159,26 @@ static bool comes_again(const Candidate *candidate, Word word, const Row *from, 
     return false;
 }
 
+/* As keys and log lines do, and the name of a first column seldom does. */
 static bool starts_like_number(Word word)
 {
     word_take(&word, "-");
     return word.length && is_digit(*word.text);
 }
 
-/* As keys and log lines do, and the name of a first column seldom does. */
-static bool all_start_with_digits(const Candidate *candidate)
+/* Of mail, or on the web. */
+static bool is_address(Word word)
 {
-    bool all = candidate->row->count && candidate->body < candidate->end;
+    return word.length > 1 && !memchr(word.text, ' ', word.length) &&
+           (memchr(word.text + 1, '@', word.length - 1) || memmem(word.text, word.length, "://", 3));
+}
+
+/* Whether the test holds for this field of the candidate, and of every row below it. */
+static bool holds_throughout(const Candidate *candidate, uint32_t field, bool (*test)(Word))
+{
+    bool all = candidate->row->filled && candidate->body < candidate->end;
     for (const Row *row = candidate->row; all && row < candidate->end; row++)
-        all = row->filled ? starts_like_number(row_word(row, 0)) : row != candidate->row;
+        all = !row->filled || (field < row->count && test(row_word(row, field)));
     return all;
 }
 
@@ -187,11 +195,11 @@ static bool has_few_values(const Candidate *candidate, uint32_t field)
 static Verdict judge_text(const Candidate *candidate)
 {
     Verdict verdict = VERDICT_GUESSED;
-    if (all_start_with_digits(candidate))
+    if (holds_throughout(candidate, 0, starts_like_number))
         return VERDICT_DATA;
     for (uint32_t i = 0; i < candidate->row->count; i++) {
         Word word = row_word(candidate->row, i);
-        if (comes_again(candidate, word, candidate->body, i))
+        if (comes_again(candidate, word, candidate->body, i) || holds_throughout(candidate, i, is_address))
             return VERDICT_DATA;
         if (word.length && has_few_values(candidate, i))
             verdict = VERDICT_UNREPEATED;
@@ -263,4 +271,26 @@ bool lacks_row_name(Rows rows)
         }
     }
     return named_rows > open_ends;
+}
+
+static bool looks_like_header(const Clues *clues, const Table *table, uint32_t index)
+{
+    const Row *row = &table->body.items[index];
+    if (!row->filled || count_typed_fields(clues->request, row))
+        return false;
+    Votes votes = compare_with_rows(clues, row, rows_from(table->body, index + 1), table->layout.field_count);
+    return votes.misfits > (index == 0 && row->filled == row->count);
+}
+
+const Row *find_second_header(const Clues *clues, const Table *table)
+{
+    uint32_t gaps = 0;
+    for (uint32_t i = 0; i < table->body.count; i++) {
+        const Row *row = &table->body.items[i];
+        bool starts_block = i == 0 || (row->filled > 1 && !row[-1].filled && gaps++ < EXAMINED_GAPS);
+        if ((row->count > 1 && row_repeats(row, &table->header)) ||
+            (starts_block && looks_like_header(clues, table, i)))
+            return row;
+    }
+    return NULL;
 }

@@ -16,5 +16,8 @@ Verdict judge_header(const Clues *clues, Rows rows, uint32_t width);
 bool could_head_with_a_year(const Clues *clues, Rows rows, uint32_t width); /* As "country,2023" could. */
 bool lacks_row_name(Rows rows); /* It is a header as R's write.table writes it. */
 
+/* Units below the names, a second table, or files joined with cat. NULL if the body has no such row. */
+const Row *find_second_header(const Clues *clues, const Table *table);
+
 /* preamble.c: returns the verdict on the best row for a header, and that row's index. */
 Verdict find_header(const Clues *clues, Rows rows, uint32_t width, uint32_t *index);

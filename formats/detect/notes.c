@@ -4,7 +4,6 @@
 
 #include "formats/detect/header.h"
 
-#define EXAMINED_GAPS 8
 #define EXAMINED_LINES 16
 
 static const char *quoted_line(const Row *row, Arena *arena)
@@ -42,30 +41,14 @@ static void note_header(const Clues *clues, const Table *table, Arena *arena)
              header, clues->path);
 }
 
-static bool looks_like_header(const Clues *clues, const Table *table, uint32_t index)
-{
-    const Row *row = &table->body.items[index];
-    if (!row->filled || count_typed_fields(clues->request, row))
-        return false;
-    Votes votes = compare_with_rows(clues, row, rows_from(table->body, index + 1), table->layout.field_count);
-    return votes.misfits > (index == 0 && row->filled == row->count);
-}
-
-/* Units below the names, a second table, or files joined with cat. */
 static void note_second_header(const Clues *clues, const Table *table, Arena *arena)
 {
+    const Row *second = table->second_header;
     uint64_t line = table->first_line;
-    uint32_t gaps = 0;
-    for (uint32_t i = 0; i < table->body.count; line += table->body.items[i++].lines) {
-        const Row *row = &table->body.items[i];
-        bool starts_block = i == 0 || (row->filled > 1 && !row[-1].filled && gaps++ < EXAMINED_GAPS);
-        if ((row->count > 1 && rows_are_equal(row, &table->header)) ||
-            (starts_block && looks_like_header(clues, table, i))) {
-            note("'%s' line %" PRIu64 ", \"%s\", looks like a second header and is kept as a row",
-                 clues->path, line, quoted_line(row, arena));
-            return;
-        }
-    }
+    for (const Row *row = table->body.items; row < second; row++)
+        line += row->lines;
+    note("'%s' line %" PRIu64 ", \"%s\", looks like a second header%s", clues->path, line,
+         quoted_line(second, arena), row_is_full(&table->layout, second) ? " and is kept as a row" : "");
 }
 
 static void note_kept_first_row(const Clues *clues, const Table *table, Arena *arena)
@@ -127,7 +110,7 @@ void note_table(const Clues *clues, const Table *table, Arena *arena)
     note_single_column(clues, table, arena);
     if (table->verdict == VERDICT_DATA)
         note_kept_first_row(clues, table, arena);
-    else
+    else if (table->second_header)
         note_second_header(clues, table, arena);
 }
 

@@ -6,14 +6,14 @@
 
 static bool is_rule(const Layout *layout, Word line)
 {
-    if (!layout->delimiter || layout->blank_lines_are_rows || !*line.text || !strchr("-_=+|\"", *line.text))
+    if (!layout->delimiter || layout->blank_lines_are_rows || !*line.text || !strchr("-_=`+|\"", *line.text))
         return false;
     bool has_stroke = false;
     for (size_t i = 0; i < line.length; i++) {
         char c = line.text[i];
-        if (!c || (!strchr("-_=+|:\" \r\n", c) && c != *layout->delimiter))
+        if (!c || (!strchr("-_=`+|:\" \r\n", c) && c != *layout->delimiter))
             return false;
-        has_stroke |= i >= 2 && strchr("-_=", c) && line.text[i - 1] == c && line.text[i - 2] == c;
+        has_stroke |= i >= 2 && strchr("-_=`", c) && line.text[i - 1] == c && line.text[i - 2] == c;
     }
     return has_stroke;
 }
@@ -48,7 +48,15 @@ static bool split_comment(const Layout *layout, Excerpt excerpt, Arena *arena, R
     Excerpt line = { excerpt.text, line_size(excerpt), true };
     Layout unquoted = *layout;
     unquoted.quote = 0;
-    return row_split(layout, line, arena, row) && (!row->is_broken || row_split(&unquoted, line, arena, row));
+    if (!row_split(layout, line, arena, row) || (row->is_broken && !row_split(&unquoted, line, arena, row)))
+        return false;
+    /* In "# x y z", as NumPy and gnuplot head a table, the sign is no column. */
+    if (layout->whitespace && row->count > 1 && word_is(row_word(row, 0), "#")) {
+        row->fields++;
+        row->count--;
+        row->filled--;
+    }
+    return true;
 }
 
 static Rows split_all(const Layout *layout, Excerpt excerpt, uint32_t limit, bool at_top, Arena *arena)
@@ -109,12 +117,11 @@ Word row_line(const Row *row)
     return (Word){ row->text, length };
 }
 
-bool rows_are_equal(const Row *a, const Row *b)
+bool row_repeats(const Row *row, const Row *header)
 {
-    bool equal = a->count == b->count;
-    for (uint32_t i = 0; equal && i < a->count; i++)
-        equal = words_are_equal(row_word(a, i), row_word(b, i));
-    return equal;
+    Word line = row_line(row);
+    word_take(&line, "\uFEFF");
+    return words_are_equal(line, row_line(header));
 }
 
 size_t line_size(Excerpt excerpt)

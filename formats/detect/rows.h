@@ -60,7 +60,8 @@ Rows rows_split_top(const Layout *layout, Excerpt excerpt, uint32_t limit, Arena
 uint32_t rows_usual_width(Rows rows, Arena *arena);
 Word row_first_word(const Row *row);
 Word row_line(const Row *row); /* Its first line. */
-bool rows_are_equal(const Row *a, const Row *b);
+/* As where files were joined with cat, each with its header and perhaps a byte order mark. */
+bool row_repeats(const Row *row, const Row *header);
 
 /* The size of the first line with its end; 0 if the excerpt holds no whole line. */
 size_t line_size(Excerpt excerpt);

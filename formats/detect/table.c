@@ -69,6 +69,17 @@ static bool refuse_wide_text(const Clues *clues, Excerpt head, Error *err)
     return error_hint(err, "Name the file's encoding with --encoding, such as utf-16le.");
 }
 
+/* Its blocks are valid UTF-8, and hold the files as they are. */
+static bool refuse_tar(const Clues *clues, Excerpt head, Error *err)
+{
+    const size_t mark_offset = 256;
+    if (head.size < mark_offset ||
+        !HAS_SIGNATURE(head.text + mark_offset, head.size - mark_offset, "\0ustar"))
+        return true;
+    error_set(err, ERR_DATA, NO_SPAN, "'%s' is a tar archive, not text", clues->path);
+    return error_hint(err, "Unpack it, and read the files or their folder.");
+}
+
 /* Its commas would pass for delimiters. */
 static bool refuse_json(const Clues *clues, const Layout *layout, Excerpt text, Error *err)
 {
@@ -107,6 +118,12 @@ static uint32_t count_rows_of_width(Rows rows, uint32_t width)
     return count;
 }
 
+/* Whether a delimiter follows the `width` fields of every row. */
+static bool rows_have_extra_end(Rows rows, uint32_t width)
+{
+    return rows_end_open(rows, width + 1) && !count_rows_of_width(rows, width);
+}
+
 static uint32_t widest_row(Rows rows)
 {
     uint32_t widest = 1;
@@ -143,8 +160,7 @@ static void measure_by_header(const Clues *clues, bool has_row_names, Table *tab
             count_rows_of_width(table->body, count) || !count_rows_of_width(table->body, count - 1);
         count--;
     } else {
-        table->layout.trailing_delimiter = rows_end_open(table->body, count + has_row_names + 1) &&
-                                           !count_rows_of_width(table->body, count + has_row_names);
+        table->layout.trailing_delimiter = rows_have_extra_end(table->body, count + has_row_names);
     }
     if (has_row_names)
         name_set_add(&table->names, ROW_NAME_COLUMN, arena);
@@ -236,6 +252,7 @@ static bool detect_delimited(const Clues *clues, const char *file_start, const c
         return false;
     measure_by_header(clues, lacks_row_name(rows_from(rows, index)), table, arena);
     table->layout.field_count = table->names.names.count;
+    table->second_header = find_second_header(clues, table);
     return check_header(clues, file_start, usual, table, err);
 }
 
@@ -258,11 +275,12 @@ bool detect_table(const Clues *clues, Excerpt head, Arena *arena, Table *table, 
     Excerpt text = head;
     const char *separator = skip_lead_in(request, &text, arena);
     *table = (Table){ .data_start = (size_t)(text.text - head.text) };
-    if (!refuse_wide_text(clues, head, err))
+    if (!refuse_wide_text(clues, head, err) || !refuse_tar(clues, head, err))
         return false;
     if (request->kind != SOURCE_DELIMITED || request->hive) {
         table->layout = stated_layout(request);
         table->body = rows_split(&table->layout, text, SAMPLE_ROWS, arena);
+        table->layout.trailing_delimiter = rows_have_extra_end(table->body, table->layout.field_count);
     } else if (!detect_delimited(clues, head.text, request->delimiter ? request->delimiter : separator, text,
                                  arena, table, err)) {
         return false;

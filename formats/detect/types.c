@@ -158,6 +158,19 @@ static void count_stray(Evidence *evidence, Word word, Arena *arena)
         evidence->stray = word_excerpt(arena, word);
 }
 
+static bool starts_with_year(Word date)
+{
+    return is_digit(date.text[0]) && is_digit(date.text[1]) && is_digit(date.text[2]);
+}
+
+static void count_date(Evidence *evidence, Word word, bool is_date, Arena *arena)
+{
+    if (is_date || looks_like_date(word))
+        evidence->unsorted_dates += !starts_with_year(word);
+    else if (!evidence->no_date)
+        evidence->no_date = word_excerpt(arena, word);
+}
+
 static uint32_t readings_of(Evidence *evidence, const SourceRequest *request, Word word, Arena *arena)
 {
     uint32_t readings = add_number(evidence, word);
@@ -170,6 +183,7 @@ static uint32_t readings_of(Evidence *evidence, const SourceRequest *request, Wo
         readings = READ_BOOLEAN;
     if (!(readings & READ_NUMBERS))
         count_stray(evidence, word, arena);
+    count_date(evidence, word, readings & READ_DATES, arena);
     bool has_two_meanings = readings == READ_EITHER_ORDER || readings == READ_SHORT_DATE ||
                             ((readings & READ_POINTS) && (readings & READ_COMMAS) &&
                              !(readings & READ_STANDARD && readings & READ_PLAIN_COMMA));
@@ -338,15 +352,32 @@ static void conclude_format(const Evidence *evidence, const SourceRequest *reque
     column->remark = is_timestamp ? request->timestamp_format : request->date_format;
 }
 
+static bool are_nine_tenths(const Evidence *evidence, uint64_t count)
+{
+    return count && 10 * (count + evidence->has_label) >= 9 * (evidence->values - evidence->placeholders);
+}
+
 /* Whether its order as text would pass for that of numbers, and be wrong. */
 static bool is_meant_as_numbers(const Evidence *evidence)
 {
-    uint64_t filled = evidence->values - evidence->placeholders;
-    if (evidence->has_code || !evidence->stray || !filled)
+    if (evidence->has_code || !evidence->stray)
         return false;
     /* Amounts of one length, such as the postcode 1234 AB, sort the same either way. */
     uint64_t amounts = evidence->shortest < evidence->longest ? evidence->amounts : 0;
-    return 10 * (evidence->numbers + amounts) >= 9 * filled;
+    return are_nine_tenths(evidence, evidence->numbers + amounts);
+}
+
+static void doubt_mixed_dates(const Evidence *evidence, Arena *arena, SourceColumn *column)
+{
+    const char *stray = evidence->no_date;
+    if (stray)
+        set_doubt(column, DOUBT_DATE, arena_printf(arena, "holds dates, but also '%s'", stray),
+                  arena_printf(arena, "read_csv(..., nullstr = '%s') reads '%s' as NULL.", stray, stray));
+    else
+        set_doubt(
+            column, DOUBT_DATE,
+            arena_printf(arena, "holds dates, but '%s' cannot be read as the others are", evidence->misfit),
+            "try_strptime reads those that fit a format.");
 }
 
 static void conclude_text(const Evidence *evidence, Arena *arena, SourceColumn *column)
@@ -361,6 +392,8 @@ static void conclude_text(const Evidence *evidence, Arena *arena, SourceColumn *
             is_amount(word_of(stray))
                 ? "replace() can take a sign or unit off first."
                 : arena_printf(arena, "read_csv(..., nullstr = '%s') reads '%s' as NULL.", stray, stray));
+    else if (are_nine_tenths(evidence, evidence->unsorted_dates))
+        doubt_mixed_dates(evidence, arena, column);
     Word misfit = word_of(evidence->misfit);
     const char *reason = looks_like_number(misfit) ? "would not be the same as one of its numbers"
                          : looks_like_date(misfit) ? "would not be the same as one of its dates"

@@ -20,11 +20,14 @@ typedef struct Evidence {
     uint32_t readings;
     NumberWidths by_point, by_comma;
     bool has_time, needs_date_order, has_finite, has_code;
+    bool has_label;  /* One value is from a second header. */
     uint64_t values; /* Those that are not NULL. Among them: */
     uint64_t numbers, placeholders, amounts;
+    uint64_t unsorted_dates; /* Those that do not start with their year. */
     size_t shortest, longest;
     const char *misfit;  /* The value that struck the last reading. */
     const char *stray;   /* The first that is no number at all. */
+    const char *no_date; /* The first that is no date at all. */
     const char *example; /* The first that can be read in two ways. */
     const char *padded;  /* The first short one with spaces around it. */
     bool is_declared;    /* The user chose `declared_type`, and only the spelling is to be found. */

@@ -16,9 +16,12 @@ static bool is_empty(const Field *field)
 uint32_t record_width(const SplitReader *reader)
 {
     const Record *record = &reader->record;
+    const Layout *layout = &reader->shape.layout;
     uint32_t count = record->fields.count;
-    return count - (reader->shape.layout.trailing_delimiter && count > 1 &&
-                    is_empty(&record->fields.items[count - 1]));
+    /* In a Hive table, an empty last field is a value wherever it has a column. */
+    bool may_trail = reader->scan->source->request.hive ? count > layout->field_count
+                                                        : layout->trailing_delimiter && count > 1;
+    return count - (may_trail && is_empty(&record->fields.items[count - 1]));
 }
 
 bool keeps_empty_rows(const SplitReader *reader)
@@ -134,6 +137,8 @@ static void describe_width(const SplitReader *reader, const char *line, Error *e
     if (reader->record.lines > 1)
         error_hint(err, "A quoted field runs on for %u lines: is its closing quote missing? " SKIP_ADVICE,
                    reader->record.lines);
+    else if (*line == '#')
+        error_hint(err, "read_csv(..., comment = '#') passes over such lines.");
     else if (width == 1)
         error_hint(err,
                    "If it is a title or a footnote, read_csv's skip, skip_footer or comment passes over it. "

@@ -22,6 +22,7 @@ typedef ARRAY(uint32_t) Hashes;
 
 typedef struct Sampler {
     Source *source;
+    const Row *second_header;
     Hashes *hashes;       /* For each field column. */
     uint64_t rows, bytes; /* Of the lead. */
     uint64_t other_rows;
@@ -58,8 +59,10 @@ static void add_lead_rows(Sampler *sampler, Rows rows)
         uint32_t field = shape->field_of[column];
         for (uint32_t i = 0; i < rows.count; i++) {
             const Row *row = &rows.items[i];
-            if (field < row->count && is_usable(source, &shape->layout, row))
-                add_value(sampler, column, (Word){ row->fields[field].text, row->fields[field].length });
+            if (field >= row->count || !is_usable(source, &shape->layout, row))
+                continue;
+            add_value(sampler, column, (Word){ row->fields[field].text, row->fields[field].length });
+            source->state->evidence[column].has_label |= row == sampler->second_header;
         }
     }
 }
@@ -211,19 +214,19 @@ static Rows rows_above(Rows rows, const char *end)
     return rows;
 }
 
-bool sample_source(Source *source, const Head *lead, Rows body, FileNumbers extra, Error *err)
+bool sample_source(Source *source, const Head *lead, const Table *table, FileNumbers extra, Error *err)
 {
     SourceState *state = source->state;
     const FileShape *shape = &state->lead_shape;
     const char *text = lead->text.text;
     size_t end = MIN(lead->text.size, shape->is_plain ? shape->data_end : SIZE_MAX);
-    Sampler sampler = { .source = source };
+    Sampler sampler = { .source = source, .second_header = table->second_header };
     if (!shape->is_plain) { /* For all that is known yet, a stream ends here. */
         Excerpt rows = excerpt_from(lead->text, text + shape->data_start);
         end = shape->data_start +
               detect_footer(&source->request, &shape->layout, rows, true, &sampler.arena).start;
     }
-    body = rows_above(body, text + end);
+    Rows body = rows_above(table->body, text + end);
     const Row *last = body.count ? &body.items[body.count - 1] : NULL;
     size_t sampled = last ? (size_t)(last->text - text) + last->size : shape->data_start;
     state->saw_every_row = lead->text.is_last && sampled >= end && state->lead + 1 == source->file_count;

@@ -83,7 +83,8 @@ MUST_CHECK bool add_folder_columns(Source *source, ColumnList *columns, Error *e
 /* sample.c: gathers the evidence, and estimates sizes. `extra` are further files that must be looked at. */
 typedef ARRAY(uint32_t) FileNumbers;
 
-MUST_CHECK bool sample_source(Source *source, const Head *lead, Rows body, FileNumbers extra, Error *err);
+MUST_CHECK bool sample_source(Source *source, const Head *lead, const Table *table, FileNumbers extra,
+                              Error *err);
 
 /* survey.c */
 /* Reads on for the columns that the sample leaves open. */

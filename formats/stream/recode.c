@@ -5,6 +5,8 @@
 #include <inttypes.h>
 #include <strings.h>
 
+#include "base/names.h"
+#include "base/settings.h"
 #include "formats/stream/layer.h"
 
 #define CONVERTED_BYTES (64 * KIB)
@@ -21,6 +23,19 @@ typedef struct Recoder {
     size_t given, converted_count;
 } Recoder;
 
+/* What Windows saves under these names is the wider code page, as browsers also assume. iconv's own EUC-KR
+ * would turn a rare syllable into a control character and a letter. */
+static const char *iconv_name(const char *declared)
+{
+    static const NamedText others[] = {
+        { "euc-kr", "CP949" }, { "gb2312", "GBK" }, { "shift_jis", "CP932" }, { "latin-1", "ISO-8859-1" }
+    };
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (names_equal(declared, others[i].name))
+            return others[i].text;
+    return declared;
+}
+
 const char *foreign_encoding(const char *head, size_t size, const char *declared)
 {
     if (HAS_SIGNATURE(head, size, UTF8_MARK))
@@ -35,7 +50,7 @@ const char *foreign_encoding(const char *head, size_t size, const char *declared
         return "UTF-16BE";
     if (!declared || !strcasecmp(declared, "utf-8") || !strcasecmp(declared, "utf8"))
         return NULL;
-    return strcasecmp(declared, "latin-1") ? declared : "ISO-8859-1"; /* DuckDB's name, which iconv lacks. */
+    return declared;
 }
 
 static bool report_invalid(const Recoder *self, Error *err)
@@ -100,7 +115,7 @@ Stream *recode_layer(Stream *below, const char *encoding, Error *err)
     encoding = foreign_encoding(below->peeked, below->peeked_count, encoding);
     if (!encoding)
         return below;
-    iconv_t converter = iconv_open("UTF-8", encoding);
+    iconv_t converter = iconv_open("UTF-8", iconv_name(encoding));
     if ((intptr_t)converter == -1) {
         error_set(err, ERR_DATA, NO_SPAN, "cannot read '%s': encoding \"%s\" is unknown", below->path,
                   encoding);

@@ -68,6 +68,12 @@ class HiveTest(MrsqlTest):
         for report in (r"\b1 .*(short|padded)", r"\b2 .*(long|cut)", r"\b1 .*NULL"):
             self.assertRegex(done.stderr, report)
 
+    def test_a_delimiter_that_ends_the_row_cuts_nothing(self):
+        self.write("t/rows", "1|a|\n" * 9000 + "2|\n")
+        done = self.mrsql(*HIVE, "-e", "CREATE TABLE t (n INT, s STRING) ROW FORMAT DELIMITED FIELDS TERMINATED BY '|' "
+                          "LOCATION 't'; SELECT sum(n), count(s) FROM t")
+        self.assertEqual((done.stdout, done.stderr), ("9002\t9001\n", ""))
+
     def test_a_variable_is_never_parsed_as_sql(self):
         def run(value, sql):
             return self.mrsql(*HIVE, "--hivevar", "v=" + value, "-e", sql, status=None)

@@ -8,6 +8,7 @@ import lzma
 import os
 import random
 import subprocess
+import tarfile
 import threading
 import zlib
 
@@ -136,6 +137,17 @@ class EncodingTest(MrsqlTest):
                 self.write("in", self.TEXT.encode(encoding))
                 self.assertEqual(self.query("SELECT DISTINCT place FROM 'in'", "--encoding", encoding), "東門\n")
                 self.assertIn("--encoding", self.error("SELECT count(*) FROM 'in'"))
+
+    def test_windows_saves_more_characters_than_the_name_says(self):
+        for name, code_page, text in (("EUC-KR", "cp949", "똠방"), ("gb2312", "gbk", "镕"), ("shift_jis", "cp932", "①~")):
+            self.write("in", f"{text}\n".encode(code_page))
+            self.assertEqual(self.query("SELECT line FROM lines('in')", "--encoding", name), f"{text}\n")
+
+    def test_a_tar_archive_is_refused(self):
+        self.write("in.csv", "n\n1\n")
+        with tarfile.open(self.folder / "in.tgz", "w:gz") as archive:
+            archive.add(self.folder / "in.csv", "in.csv")
+        self.assertIn("tar archive", self.error("SELECT * FROM 'in.tgz'"))
 
     def test_no_encoding_is_guessed(self):
         for content in ("a,b\n1,2\n".encode("utf-16-le"), "größe,b\n1,2\n".encode("cp1252")):
