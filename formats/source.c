@@ -6,20 +6,43 @@
 #include "formats/source/state.h"
 #include "formats/spelling.h"
 
-/* part-r-00000, part-m-00001, part-00002: with no ending but that of a compression format. */
-static bool is_job_part(const char *name)
+typedef enum PartKind {
+    PART_NONE,
+    PART_HEADERLESS, /* Hive's 000000_0, or part-r-00000.txt: with any delimiter. */
+    PART_OF_JOB,     /* part-r-00000, part-m-00001 or part-00002. */
+} PartKind;
+
+static size_t take_digits(Word *word)
 {
-    static const char *const endings[] = { "", ".gz", ".zst", ".bz2", ".xz" };
-    Word rest = { name, strlen(name) };
-    if (!word_take(&rest, "part-"))
-        return false;
-    if (!word_take(&rest, "r-"))
-        word_take(&rest, "m-");
-    size_t digits = strspn(rest.text, "0123456789");
-    for (size_t i = 0; digits >= 5 && i < COUNT_OF(endings); i++)
-        if (strcmp(rest.text + digits, endings[i]) == 0)
-            return true;
-    return false;
+    size_t count = strspn(word->text, "0123456789");
+    *word = word_from(*word, count);
+    return count;
+}
+
+static PartKind part_kind(const char *name)
+{
+    static const char *const compressions[] = { ".gz", ".zst", ".bz2", ".xz" };
+    Word rest = word_of(name);
+    PartKind kind = PART_NONE;
+    if (word_take(&rest, "part-r-") || word_take(&rest, "part-m-") || word_take(&rest, "part-")) {
+        if (take_digits(&rest) >= 5)
+            kind = word_take(&rest, ".txt") ? PART_HEADERLESS : PART_OF_JOB;
+    } else if (take_digits(&rest) == 6 && word_take(&rest, "_") && take_digits(&rest) == 1) {
+        kind = PART_HEADERLESS;
+    }
+    word_take_any(&rest, compressions, COUNT_OF(compressions));
+    return rest.length ? PART_NONE : kind;
+}
+
+/* The least that can be said of all the files. */
+static PartKind common_part_kind(const Source *source)
+{
+    PartKind kind = source->file_count ? PART_OF_JOB : PART_NONE;
+    for (uint32_t i = 0; kind != PART_NONE && i < source->file_count; i++) {
+        PartKind own = part_kind(path_base_name(source->files[i].path));
+        kind = MIN(kind, own);
+    }
+    return kind;
 }
 
 static bool list_paths(Source *source, const Settings *settings, Error *err)
@@ -43,13 +66,11 @@ static bool prepare_files(Source *source, const Settings *settings, Error *err)
 {
     SourceState *state = source->state;
     state->pipes = ARENA_NEW(&state->arena, Pipe *, source->file_count);
-    state->clues.is_job_output = source->file_count > 0;
     for (uint32_t i = 0; i < source->file_count; i++) {
         SourceFile *file = &source->files[i];
         if (file->info.kind == FILE_STREAM &&
             !(state->pipes[i] = pipe_open(file->path, file->info.identity, settings, err)))
             return false;
-        state->clues.is_job_output = state->clues.is_job_output && is_job_part(path_base_name(file->path));
     }
     return true;
 }
@@ -60,7 +81,9 @@ static void gather_clues(Source *source)
     const SourceRequest *request = &source->request;
     Clues *clues = &state->clues;
     clues->request = request;
-    clues->header = request->header == CHOICE_AUTO && clues->is_job_output ? CHOICE_NO : request->header;
+    PartKind parts = common_part_kind(source);
+    clues->is_job_output = parts == PART_OF_JOB;
+    clues->header = request->header == CHOICE_AUTO && parts != PART_NONE ? CHOICE_NO : request->header;
     name_set_add_all(&clues->used, request->used_names, &state->arena);
     for (uint32_t i = 0; i < request->columns.count; i++)
         name_set_add_unique(&clues->supplied, request->columns.items[i].name, &state->arena);

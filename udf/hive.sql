@@ -56,6 +56,9 @@ CREATE FUNCTION second(t) AS second(coalesce(try_cast(t AS timestamp), try_cast(
 -- Names that only Hive has.
 CREATE FUNCTION negative(x) AS -x;
 CREATE FUNCTION positive(x) AS x;
+CREATE FUNCTION sha2(s text, bits) AS
+    CASE WHEN bits IN (0, 256) THEN sha256(s) ELSE error('sha2() is supported only with 256 bits') END;
+CREATE FUNCTION assert_true(condition) AS CASE WHEN NOT coalesce(condition, false) THEN error('assertion failed') END;
 CREATE FUNCTION e() AS exp(1);
 CREATE FUNCTION next_day(d date, name) AS
     d + (list_position(['SU', 'MO', 'TU', 'WE', 'TH', 'FR', 'SA'], upper(left(name, 2))) + 5 - dayofweek(d)) % 7 + 1;

@@ -256,13 +256,15 @@ static bool detect_delimited(const Clues *clues, const char *file_start, const c
     return check_header(clues, file_start, usual, table, err);
 }
 
-/* Lines and Hive tables: the request says it all. */
+/* Lines and Hive tables: the request says it all, but that OpenCSVSerde escapes a quote in either way. */
 static Layout stated_layout(const SourceRequest *request)
 {
     if (!request->hive)
         return (Layout){ .field_count = 1, .blank_lines_are_rows = request->kind == SOURCE_LINES };
     const char *quote = request->quote ? request->quote : "";
-    return (Layout){ .delimiter = request->delimiter ? request->delimiter : "\001",
+    const char *delimiter = request->delimiter ? request->delimiter : "\001";
+    return (Layout){ .delimiter = delimiter,
+                     .quoting_in_doubt = *quote && strcmp(delimiter, "\t") != 0,
                      .quote = *quote,
                      .escape = *quote,
                      .field_count = request->columns.count,

@@ -170,12 +170,20 @@ const Expr *hive_call(const Context *context, const char *name, ExprList args, S
     return make_binary(context, "+", call, expr_integer(context->binder->arena, 1), span);
 }
 
-/* Like round(), a cast to DECIMAL goes by the digits that a DOUBLE prints as. */
+/* Like round(), a cast to DECIMAL goes by the digits that a DOUBLE prints as. As a moment, an integer counts
+ * milliseconds and any other number seconds. */
 const Expr *hive_before_cast(const Context *context, const Expr *expr, Type type, Span span)
 {
-    if (!expr || expr->type.id != TYPE_DOUBLE || type.id != TYPE_DECIMAL)
-        return expr;
-    return make_binary(context, "round_java", expr, expr_integer(context->binder->arena, type.scale), span);
+    if (!expr)
+        return NULL;
+    if (expr->type.id == TYPE_DOUBLE && type.id == TYPE_DECIMAL)
+        return make_binary(context, "round_java", expr, expr_integer(context->binder->arena, type.scale),
+                           span);
+    if (type_is_number(expr->type) && type.id == TYPE_TIMESTAMP)
+        return make_unary(context, expr->type.id == TYPE_BIGINT ? "epoch_ms" : "to_timestamp", expr, span);
+    if (expr->type.id == TYPE_TIMESTAMP && type.id == TYPE_DOUBLE)
+        return make_unary(context, "epoch", expr, span);
+    return expr;
 }
 
 /* Groups come in key order, and in Hive's order NULL is first. */
