@@ -2,6 +2,8 @@
 
 #include "base/simd.h"
 
+#define PREFETCHED_BYTES 4096 /* Of a column; the processor then follows the rest by itself. */
+
 enum { WIDTH_BITS = 0x1F, HAS_BASE = 0x20, HAS_LONG_TEXT = 0x40, HAS_NULLS = 0x80 };
 
 typedef uint16_t Loose16 __attribute__((aligned(1)));
@@ -24,9 +26,10 @@ uint64_t block_long_bytes(const Batch *batch)
 
 size_t block_size_bound(const Batch *batch, uint64_t long_bytes)
 {
-    size_t size = 1 + long_bytes;
+    size_t size = 1 + sizeof(uint32_t) + long_bytes;
     for (uint32_t column = 0; column < batch->width; column++)
-        size += 1 + sizeof(uint64_t) + batch->count * (1 + type_width(batch->columns[column].type));
+        size += sizeof(uint32_t) + 1 + sizeof(uint64_t) +
+                batch->count * (1 + type_width(batch->columns[column].type));
     return size;
 }
 
@@ -207,8 +210,10 @@ static char *encode_cells(const Vector *vector, uint32_t count, char *out, uint8
 
 size_t block_encode(const Batch *batch, char *out)
 {
-    char *next = out;
+    Loose32 *offsets = (Loose32 *)out;
+    char *next = (char *)(offsets + batch->width + 1);
     for (uint32_t column = 0; column < batch->width; column++) {
+        offsets[column] = (uint32_t)(next - out);
         const Vector *vector = &batch->columns[column];
         uint8_t *header = (uint8_t *)next++;
         *header = vector->nulls && memchr(vector->nulls, 1, batch->count) ? HAS_NULLS : 0;
@@ -216,13 +221,13 @@ size_t block_encode(const Batch *batch, char *out)
             next = mempcpy(next, vector->nulls, batch->count);
         next = encode_cells(vector, batch->count, next, header);
     }
-    return (size_t)(next - out);
+    return offsets[batch->width] = (uint32_t)(next - out);
 }
 
 /* Where the parts of one encoded column lie. */
 typedef struct EncodedColumn {
     uint8_t header;
-    const char *nulls, *cells, *heap, *end;
+    const char *nulls, *cells, *heap;
     uint64_t base;
 } EncodedColumn;
 
@@ -235,9 +240,6 @@ static ALWAYS_INLINE EncodedColumn column_at(const char *bytes, size_t rows)
         column.cells += sizeof column.base;
     }
     column.heap = column.cells + rows * (column.header & WIDTH_BITS);
-    column.end = column.heap + (column.header & HAS_LONG_TEXT ? column.base : 0);
-    if (!(column.header & (HAS_BASE | WIDTH_BITS)))
-        column.end += sizeof(Text);
     return column;
 }
 
@@ -262,16 +264,10 @@ static void decode_cells(const EncodedColumn *column, BlockRows block, Type type
 
 void block_decode(BlockRows block, Batch *target, uint32_t capacity, Arena *arena)
 {
-    EncodedColumn column = { 0 };
-    uint32_t at = UINT32_MAX;
+    const Loose32 *offsets = (const Loose32 *)block.bytes;
     for (uint32_t i = 0; i < target->width; i++) {
-        uint32_t wanted = block.columns ? block.columns[i] : i;
-        if (wanted < at) {
-            column = column_at(block.bytes, block.rows);
-            at = 0;
-        }
-        for (; at < wanted; at++)
-            column = column_at(column.end, block.rows);
+        EncodedColumn column =
+            column_at(block.bytes + offsets[block.columns ? block.columns[i] : i], block.rows);
         Vector *vector = &target->columns[i];
         if (column.header & HAS_NULLS)
             memcpy(vector_make_nulls(arena, vector, capacity) + target->count, column.nulls + block.first,
@@ -279,4 +275,14 @@ void block_decode(BlockRows block, Batch *target, uint32_t capacity, Arena *aren
         decode_cells(&column, block, vector->type, vector_at(vector, target->count));
     }
     target->count += block.count;
+}
+
+void block_prefetch(const char *bytes, const uint32_t *columns, uint32_t count)
+{
+    const Loose32 *offsets = (const Loose32 *)bytes;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t start = offsets[columns[i]], end = MIN(offsets[columns[i] + 1], start + PREFETCHED_BYTES);
+        for (uint32_t at = start; at < end; at += 64)
+            prefetch(bytes + at);
+    }
 }

@@ -1,6 +1,6 @@
 /* runtime/store/block.h: rows as bytes without pointers: the one format of memory, spill files and shuffles.
  *
- * Each column in turn, unaligned:
+ * A 32-bit offset for each column and one for the end, and then each column in turn, unaligned:
  *
  *     one byte: the width of a cell, and flags | a NULL flag for each row, if any is NULL | cells
  *
@@ -27,3 +27,5 @@ typedef struct BlockRows {
 /* Appends them to `target`, whose vectors have room for `capacity` rows. NULL arrays are made in `arena` when
  * first needed. Long text borrows from the block. */
 void block_decode(BlockRows block, Batch *target, uint32_t capacity, Arena *arena);
+/* Starts to load these columns into the cache. */
+void block_prefetch(const char *bytes, const uint32_t *columns, uint32_t count);

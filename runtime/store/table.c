@@ -78,13 +78,25 @@ size_t blocks_that_fit(const Block *blocks, size_t count, uint64_t rows, uint64_
     return count;
 }
 
+/* The next block's chosen columns, and the offsets of the one after it. */
+static void prefetch_columns(const Block *blocks, size_t count, const uint32_t *columns, uint32_t width)
+{
+    if (count > 1 && block_in_memory(&blocks[1]))
+        prefetch(block_in_memory(&blocks[1]));
+    if (count > 0 && block_in_memory(blocks))
+        block_prefetch(block_in_memory(blocks), columns, width);
+}
+
 bool blocks_push(const Block *blocks, size_t count, const Schema *schema, Table *scratch, Stage *next,
                  Error *err)
 {
     for (size_t at = 0, taken; at < count; at += taken) {
         taken = blocks_that_fit(blocks + at, count - at, BATCH_ROWS, MIB);
-        if (!cancel_check(err) || !table_load(scratch, schema, blocks + at, taken, 0, err) ||
-            !next->push(next, &scratch->rows, err))
+        if (!cancel_check(err) || !table_load(scratch, schema, blocks + at, taken, 0, err))
+            return false;
+        if (scratch->columns)
+            prefetch_columns(blocks + at + taken, count - at - taken, scratch->columns, schema->count);
+        if (!next->push(next, &scratch->rows, err))
             return false;
     }
     return true;
