@@ -2,7 +2,8 @@
  *
  * Each row is repeated for every set, with NULL for the keys outside the set and the set's index as one more
  * key. An empty set has a group even if there are no rows, so it gets a filler row, which every aggregate's
- * filter leaves out. */
+ * filter leaves out. Where the aggregates allow it, the rows are first grouped by all the keys, and only
+ * those groups are repeated. */
 #include "planner/rewrite/rewrite.h"
 
 static bool set_holds(Positions set, uint32_t key)
@@ -91,12 +92,13 @@ Relation *expand_grouping_sets(Planner *planner, Relation *relation)
     rewrite_children(planner, relation, expand_grouping_sets);
     if (!relation->grouping_sets.count)
         return relation;
+    ColumnId defined_index = relation->defines.items[--relation->defines.count];
+    Relation *result = group_finely_first(planner, relation);
     Relation *expand = repeat_rows(planner, relation);
     uint32_t key_count = relation->exprs.count;
     ColumnId index = expand->defines.items[key_count];
     for (uint32_t k = 0; k < key_count; k++)
         relation->exprs.items[k] = build_column(planner, expand->defines.items[k]);
-    ColumnId defined_index = relation->defines.items[--relation->defines.count];
     aggregate_insert_key(planner, relation, key_count, defined_index, build_column(planner, index));
     relation->input = expand;
 
@@ -106,5 +108,5 @@ Relation *expand_grouping_sets(Planner *planner, Relation *relation)
     if (has_empty_set)
         add_fillers(planner, relation, index);
     relation->grouping_sets.count = 0;
-    return relation;
+    return result;
 }

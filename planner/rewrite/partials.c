@@ -2,14 +2,18 @@
  *
  *     sum(x)    =  sum of the finer groups' sum(x)         likewise min and max
  *     count(x)  =  sum of the finer groups' count(x)
+ *     avg(x)    =  sum(x) / count(x)
  *
  * So the right side of `l LEFT JOIN r ON l.k = r.k GROUP BY l.a` can be grouped by k before it is hashed.
  * That would be wrong for sum(coalesce(r.x, 1)), to which a padded row adds something. */
 #include <math.h>
 
+#include "base/convert.h"
 #include "planner/rewrite/conjuncts.h"
 #include "planner/rewrite/estimate.h"
 #include "planner/rewrite/rewrite.h"
+
+#define MOST_AVERAGED_SCALE 4 /* A sum of narrow values still fits 38 digits when that many are added. */
 
 static bool is_named(const BoundAggregate *bound, const char *name)
 {
@@ -36,6 +40,59 @@ void aggregate_from_partials(Planner *planner, Relation *result, uint32_t index,
     project_define(planner, result, id,
                    counts ? build_pair(planner, EXPR_COALESCE, total, expr_integer(planner->arena, 0))
                           : total);
+}
+
+static bool is_plain_average(const BoundAggregate *bound)
+{
+    if (!is_named(bound, "avg"))
+        return false;
+    Type type = bound->args.items[0]->type;
+    return type.id == TYPE_BIGINT || type.id == TYPE_DOUBLE ||
+           (type.id == TYPE_DECIMAL && type.precision <= DECIMAL_NARROW_DIGITS &&
+            type.scale <= MOST_AVERAGED_SCALE);
+}
+
+/* Both sides of the division are whole numbers, as they are within avg, so that it rounds only once. */
+static void split_average(Planner *planner, Relation *result, uint32_t index)
+{
+    Relation *grouping = result->input;
+    BoundAggregate *average = &grouping->aggregates.items[index];
+    const Expr *value = average->args.items[0];
+    BoundAggregate sum = build_aggregate(planner, "sum", value),
+                   count = build_aggregate(planner, "count", value);
+    sum.filter = count.filter = average->filter;
+    *average = sum;
+    ColumnId *defined = &grouping->defines.items[grouping->exprs.count + index], id = *defined;
+    *defined = column_add(planner->columns, "sum", sum.aggregate->type);
+    const Expr *total = build_column(planner, *defined),
+               *rows = build_column(planner, aggregate_add(planner, grouping, count)),
+               *unit = expr_integer(planner->arena, (int64_t)powers_of_ten[value->type.scale]);
+    project_define(planner, result, id,
+                   build_binary(planner, "/", build_binary(planner, "*", total, unit),
+                                build_binary(planner, "*", rows, unit)));
+}
+
+Relation *group_finely_first(Planner *planner, Relation *grouping)
+{
+    for (uint32_t i = 0; i < grouping->aggregates.count; i++) {
+        const BoundAggregate *bound = &grouping->aggregates.items[i];
+        if (bound->distinct || bound->order.count ||
+            !(aggregate_has_partials(bound) || is_plain_average(bound)))
+            return grouping;
+    }
+    Relation *totals = build_node(planner, REL_PROJECT, grouping),
+             *result = build_node(planner, REL_PROJECT, grouping);
+    for (uint32_t i = 0; i < grouping->aggregates.count; i++)
+        if (is_named(&grouping->aggregates.items[i], "avg"))
+            split_average(planner, result, i);
+    result->input = totals;
+    Relation *fine = grouping->input = build_grouping(planner, grouping->input, grouping->exprs);
+    grouping->exprs = build_columns(planner, fine->defines);
+    for (uint32_t i = 0; i < grouping->aggregates.count; i++) {
+        ColumnId partial = aggregate_add(planner, fine, grouping->aggregates.items[i]);
+        aggregate_from_partials(planner, totals, i, build_column(planner, partial));
+    }
+    return result;
 }
 
 static bool only_aggregates_read(const Relation *grouping, ColumnSet right)

@@ -44,6 +44,9 @@ void join_over_domain(Planner *planner, Relation *join, ColumnSet outer, ExprLis
  */
 bool aggregate_has_partials(const BoundAggregate *bound);
 void aggregate_from_partials(Planner *planner, Relation *result, uint32_t index, const Expr *partial);
+/* partials.c. Has `grouping` read the groups of its own keys, if its aggregates allow. Returns what stands
+ * for it. */
+Relation *group_finely_first(Planner *planner, Relation *grouping);
 /* running.c. `left` with the aggregates, which must be able to run, of the rows that meet `conditions`: any
  * equalities and one inequality, each of a value that reads only `outer` with one that reads none of it. */
 bool aggregates_can_run(const Relation *grouping);
