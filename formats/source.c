@@ -134,6 +134,29 @@ static bool check_guessed_header(Source *source, Head *lead, Arena *scratch, Tab
     return detect_table(&state->clues, lead->text, scratch, table, err);
 }
 
+/* A README that sorts first would make one column of every line of the files beside it. */
+static bool check_single_column(const Source *source, const Table *table, Arena *scratch, Error *err)
+{
+    const SourceState *state = source->state;
+    if (table->layout.delimiter || source->request.kind != SOURCE_DELIMITED ||
+        source->request.union_by_name || state->clues.supplied.names.count ||
+        state->lead + 1 >= source->file_count)
+        return true;
+    Head last = { .source = source, .file = source->file_count - 1 };
+    Clues clues = state->clues;
+    clues.path = source->files[last.file].path;
+    Table other;
+    Error ignored; /* The scan reports what is wrong with that file. */
+    bool differs = !state->pipes[last.file] && head_detect(&last, &clues, scratch, &other, &ignored) &&
+                   other.layout.field_count > 1 && other.verdict >= VERDICT_MISFIT;
+    head_close(&last);
+    if (!differs)
+        return true;
+    error_set(err, ERR_DATA, NO_SPAN, "'%s' has one column, but '%s' has %u", state->clues.path, clues.path,
+              other.layout.field_count);
+    return error_hint(err, "A glob, such as 'folder/*.csv', leaves other files out.");
+}
+
 static void add_fields(SourceState *state, NameList names)
 {
     for (uint32_t i = 0; i < names.count; i++)
@@ -247,6 +270,7 @@ static bool detect(Source *source, Head *head, Arena *scratch, Error *err)
     Table table = { 0 };
     FileNumbers bringers = { 0 };
     if (!find_lead(source, head, scratch, &table, err) ||
+        !check_single_column(source, &table, scratch, err) ||
         !check_guessed_header(source, head, scratch, &table, err))
         return false;
     bool has_lead = state->lead < source->file_count;

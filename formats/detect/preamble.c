@@ -76,8 +76,8 @@ static bool is_block_of_details(const Top *top, uint32_t first, uint32_t below)
     Block block = measure_block(top, first, below);
     if (block.filled < header->filled || (!block.has_full_width && header->count == top->width))
         return true;
-    /* Labels and their values are as wide as a table of two columns. */
-    return top->width == 2 && verdict == VERDICT_MISFIT && !block.fits_table &&
+    /* Titles, and labels with their values, are as wide as a table of one or two columns. */
+    return top->width <= 2 && verdict == VERDICT_MISFIT && !block.fits_table &&
            !count_typed_fields(top->clues->request, header);
 }
 

@@ -80,13 +80,22 @@ static bool refuse_tar(const Clues *clues, Excerpt head, Error *err)
     return error_hint(err, "Unpack it, and read the files or their folder.");
 }
 
+static bool take_bracket(Word *text, const char *bracket)
+{
+    static const char *const blanks[] = { " ", "\t", "\r", "\n" };
+    bool found = word_take(text, bracket);
+    while (found && word_take_any(text, blanks, COUNT_OF(blanks))) {
+    }
+    return found;
+}
+
 /* Its commas would pass for delimiters. */
 static bool refuse_json(const Clues *clues, const Layout *layout, Excerpt text, Error *err)
 {
     Word start = { text.text, text.size };
-    word_take(&start, "[");
-    if (!word_take(&start, "{\"") || !layout->delimiter || *layout->delimiter != ',' ||
-        clues->request->delimiter)
+    take_bracket(&start, "[");
+    if (!take_bracket(&start, "{") || !word_take(&start, "\"") ||
+        (layout->delimiter && *layout->delimiter != ',') || clues->request->delimiter)
         return true;
     error_set(err, ERR_DATA, NO_SPAN, "'%s' is JSON, not delimited text", clues->path);
     return error_hint(err, "lines('%s') reads each line as one value.", clues->path);

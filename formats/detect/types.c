@@ -360,7 +360,7 @@ static bool are_nine_tenths(const Evidence *evidence, uint64_t count)
 /* Whether its order as text would pass for that of numbers, and be wrong. */
 static bool is_meant_as_numbers(const Evidence *evidence)
 {
-    if (evidence->has_code || !evidence->stray)
+    if (evidence->has_code)
         return false;
     /* Amounts of one length, such as the postcode 1234 AB, sort the same either way. */
     uint64_t amounts = evidence->shortest < evidence->longest ? evidence->amounts : 0;
@@ -385,7 +385,12 @@ static void conclude_text(const Evidence *evidence, Arena *arena, SourceColumn *
     if (!evidence->misfit)
         return;
     const char *stray = evidence->stray;
-    if (is_meant_as_numbers(evidence))
+    if (is_meant_as_numbers(evidence) && !stray)
+        set_doubt(
+            column, DOUBT_STRAYS,
+            arena_printf(arena, "holds numbers, but '%s' is not written as the others are", evidence->misfit),
+            "replace() can make their marks alike.");
+    else if (is_meant_as_numbers(evidence))
         set_doubt(
             column, DOUBT_STRAYS,
             arena_printf(arena, "holds numbers, but also '%s', which is not a plain number", stray),

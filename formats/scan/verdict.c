@@ -145,6 +145,12 @@ static void describe_width(const SplitReader *reader, const char *line, Error *e
                    "null_padding = true fills short rows with NULL, and " SKIP_ADVICE);
     else if (width < wanted)
         error_hint(err, "read_csv(..., null_padding = true) fills short rows with NULL, and " SKIP_ADVICE);
+    else if (width == wanted + 1 && reader->shape.layout.trailing_delimiter &&
+             reader->record.fields.count == width)
+        error_hint(err,
+                   "The first rows have nothing after their last delimiter. To read that as a column, name "
+                   "all %u, as in AS t(a, b, ...).",
+                   width);
     else
         error_hint(err, "A value that holds the delimiter needs quotes around it. " SKIP_ADVICE);
 }

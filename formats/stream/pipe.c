@@ -52,6 +52,11 @@ Pipe *pipe_open(const char *path, uint64_t identity, const Settings *settings, E
     for (Pipe *pipe = open_pipes; pipe; pipe = pipe->next)
         if (pipe->identity == identity)
             return pipe;
+    if (!strcmp(path, STDIN_PATH) && (fcntl(STDIN_FILENO, F_GETFL) & O_ACCMODE) == O_WRONLY) {
+        error_set(err, ERR_IO, NO_SPAN, "standard input is closed, or has been read as the script");
+        error_hint(err, "To read data from it, give the SQL with -e or in a file.");
+        return NULL;
+    }
     int descriptor = open_descriptor(path);
     if (descriptor < 0) {
         error_from_errno(err, "open", path);

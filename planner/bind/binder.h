@@ -207,6 +207,7 @@ MUST_CHECK bool check_doubtful_uses(const Context *context, const char *name, Ex
 const Expr *vouch_for_text(const Context *context, const Expr *expr);
 
 /* written.c */
+const Expr *as_written(const Context *context, const Expr *expr); /* `expr`, if that prints the same. */
 void pass_as_written(const Context *context, const char *name, ExprList args); /* Replaces some of `args`. */
 const Expr *keep_computed(const Context *context, const AstExpr *ast, const Expr *expr); /* Accepts NULLs. */
 

@@ -277,6 +277,8 @@ static bool add_transform(const Context *context, const AstTransform *ast, Rows 
     AstFields fields = ast->columns.count ? ast->columns : (AstFields){ pair, 2, 2 };
     Relation *transform = new_relation(context, REL_TRANSFORM, rows->relation, ast->command->span);
     transform->exprs = rows_exprs(context, rows);
+    for (uint32_t i = 0; i < transform->exprs.count; i++)
+        transform->exprs.items[i] = as_written(context, transform->exprs.items[i]);
     if (!(transform->command = constant_text(context, ast->command, "the command")))
         return false;
     *rows = (Rows){ .relation = transform };

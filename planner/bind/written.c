@@ -23,16 +23,19 @@ static bool takes_only_text(const char *name, uint32_t arg)
     return takes_text;
 }
 
+const Expr *as_written(const Context *context, const Expr *expr)
+{
+    if (!has_own_spelling(context, expr) || column_is_plain_integer(origin_of(context, expr)))
+        return expr;
+    return expr_unary(context->binder->arena, "as_written", expr, expr->span, context->binder->err);
+}
+
 /* Whoever writes replace(price, ',', '.') is looking at the file, not at the type that was inferred. */
 void pass_as_written(const Context *context, const char *name, ExprList args)
 {
-    Binder *binder = context->binder;
-    for (uint32_t i = 0; i < args.count; i++) {
-        const Expr *arg = args.items[i];
-        if (has_own_spelling(context, arg) && !column_is_plain_integer(origin_of(context, arg)) &&
-            takes_only_text(name, i))
-            args.items[i] = expr_unary(binder->arena, "as_written", arg, arg->span, binder->err);
-    }
+    for (uint32_t i = 0; i < args.count; i++)
+        if (has_own_spelling(context, args.items[i]) && takes_only_text(name, i))
+            args.items[i] = as_written(context, args.items[i]);
 }
 
 /* CAST(day AS DATE) binds to the column itself if that is a DATE already, and would then be copied to the

@@ -29,7 +29,7 @@ class ScriptTest(MrsqlTest):
         self.assertEqual(self.mrsql("scores.csv", stdin="\ufeffSELECT sum(n)\r\nFROM scores;\r\n").stdout, "9\n")
 
     def test_standard_input_is_not_both_script_and_table(self):
-        self.assertIn("stdin", self.mrsql(stdin="SELECT count(*) FROM stdin", status=1).stderr)
+        self.assertIn("read as the script", self.mrsql(stdin="SELECT count(*) FROM stdin", status=1).stderr)
 
     def test_an_executable_script_takes_arguments(self):
         self.write("report", f"#!{MRSQL}\nSELECT $who;\n").chmod(0o755)

@@ -55,6 +55,11 @@ class LateValueTest(MrsqlTest):
         self.assertIn(f"""'in' line {ROWS // 6 + 2}, column "v": cannot convert 'oops'""",
                       self.error("SELECT sum(v) FROM 'in'"))
 
+    def test_a_late_value_after_the_last_delimiter(self):
+        self.write("in", "1,\n" * ROWS + "2,x\n" + "1,\n" * 4 * ROWS)
+        self.assertIn("name all 2", self.error("SELECT count(*) FROM 'in'"))
+        self.assertEqual(self.query("SELECT count(b) FROM 'in' AS t(a, b)"), "1\n")
+
     def test_thousands_of_comments_above_the_header(self):
         comments = "".join(f"##contig=<ID={i},length=5,assembly=x>\n" for i in range(9000))
         self.write("in", comments + "#chrom\tpos\nx\t10\ny\t20\n")
