@@ -18,6 +18,8 @@ bool parse_decimal(const char *text, size_t length, Type type, Int128 *value, bo
 bool parse_date(const char *text, size_t length, int64_t *value);
 /* A date, and perhaps a time. An offset converts it to UTC; digits past the microsecond are cut. */
 bool parse_timestamp(const char *text, size_t length, int64_t *value);
+/* A date, or the date that a timestamp starts with, whatever its offset. */
+bool parse_written_date(const char *text, size_t length, int64_t *value);
 bool parse_interval(const char *text, size_t length, Interval *value);
 
 /* Each returns the end of what it wrote, and may scribble on all of FORMAT_ROOM bytes. No NUL is added. */

@@ -157,6 +157,15 @@ bool parse_timestamp(const char *text, size_t length, int64_t *value)
            magnitude_of(timestamp_date(*value)) <= DATE_LIMIT;
 }
 
+bool parse_written_date(const char *text, size_t length, int64_t *value)
+{
+    if (!read_plain_timestamp(text, length, value))
+        return parse_date(text, length, value) ||
+               (parse_timestamp(text, length, value) && take_date(&(Cursor){ text, text + length }, value));
+    *value = timestamp_date(*value);
+    return true;
+}
+
 typedef struct IntervalUnit {
     const char *names; /* Each between spaces. */
     Interval size;

@@ -70,6 +70,16 @@ bool binding_call(ScalarBinding *binding, const char *name, const Expr *const *a
                            expr_call(binding->arena, name, args, count, binding->span, binding->err));
 }
 
+const Expr *binding_unary(ScalarBinding *binding, const char *name, const Expr *a)
+{
+    return a ? expr_unary(binding->arena, name, a, binding->span, binding->err) : NULL;
+}
+
+const Expr *binding_binary(ScalarBinding *binding, const char *name, const Expr *a, const Expr *b)
+{
+    return a && b ? expr_binary(binding->arena, name, a, b, binding->span, binding->err) : NULL;
+}
+
 const Value *binding_constant(const ScalarBinding *binding, uint32_t arg)
 {
     if (arg >= binding->arg_count || binding->args[arg]->kind != EXPR_CONSTANT)
@@ -135,20 +145,25 @@ bool call_check_length(ScalarCall *call, Int128 bytes)
                      MAX_RECORD_BYTES / MIB);
 }
 
+/* Each value is taken a row late, since loading bytes that were only just stored in pieces stalls. */
 bool run_writer(ScalarCall *call)
 {
     Text *results = call->result.values;
-    Buffer out = { 0 };
-    buffer_reserve(&out, FORMAT_ROOM);
+    Buffer outs[2] = { 0 };
+    buffer_reserve(&outs[0], FORMAT_ROOM);
+    buffer_reserve(&outs[1], FORMAT_ROOM);
     bool ok = true;
-    for (uint32_t i = 0; ok && i < call->count; i++) {
-        out.size = 0;
-        ok = call->function->write(call, i, &out) && call_check_length(call, out.size);
-        bool is_short = out.size <= TEXT_INLINE_MAX || !ok;
-        results[i] =
-            is_short ? text_view(out.data, ok ? out.size : 0) : text_copy(call->arena, out.data, out.size);
+    for (uint32_t i = 0; ok && i <= call->count; i++) {
+        Buffer *out = &outs[i % 2], *last = &outs[(i + 1) % 2];
+        out->size = 0;
+        if (i < call->count)
+            ok = call->function->write(call, i, out) && call_check_length(call, out->size);
+        if (i > 0)
+            results[i - 1] = last->size <= TEXT_INLINE_MAX ? text_view(last->data, last->size)
+                                                           : text_copy(call->arena, last->data, last->size);
     }
-    buffer_free(&out);
+    buffer_free(&outs[0]);
+    buffer_free(&outs[1]);
     return ok;
 }
 

@@ -120,6 +120,9 @@ MUST_CHECK bool binding_replace(ScalarBinding *binding, const Expr *replacement)
 /* Replaces the call by one to the function `name`. False if that fails, or if an argument is NULL. */
 MUST_CHECK bool binding_call(ScalarBinding *binding, const char *name, const Expr *const *args,
                              uint32_t count);
+/* Parts of such a replacement. They give NULL if the call fails, or if an argument is NULL. */
+const Expr *binding_unary(ScalarBinding *binding, const char *name, const Expr *a);
+const Expr *binding_binary(ScalarBinding *binding, const char *name, const Expr *a, const Expr *b);
 /* The value of an argument that is present, constant and not NULL; otherwise NULL. */
 const Value *binding_constant(const ScalarBinding *binding, uint32_t arg);
 

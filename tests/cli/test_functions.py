@@ -1,9 +1,11 @@
 """Runs every function's example, and checks the tuned scalar kernels against plain Python on seeded data."""
 
+import base64
 import csv
 import datetime
 import decimal
 import functools
+import hashlib
 import json
 import math
 import operator
@@ -198,6 +200,16 @@ class FunctionTest(MrsqlTest):
                 "[length(s), hadoop_hash(s), hadoop_hash(t, s)]":
                     lambda s, t: [len(s), hadoop(s), hadoop(f"{t or ''}\t{s}")],
             })
+
+    def test_digests_at_every_length_of_padding(self):
+        self.check({"s": "TEXT"}, [("".join(self.random.choices("abc", k=size)),) for size in range(300)], {
+            f"{name}(s)": lambda s, name=name: hashlib.new(name, s.encode()).hexdigest()
+            for name in ("md5", "sha1", "sha256", "sha512")})
+
+    def test_base64(self):
+        rows = [("".join(map(chr, self.random.choices(range(32, 2048), k=size % 40))),) for size in range(ROWS)]
+        self.check({"s": "TEXT"}, rows, {"base64(s)": lambda s: base64.b64encode(s.encode()).decode(),
+                                         "from_base64(base64(s))": lambda s: s})
 
     def test_like(self):
         rows = [(self.text("abé", 7), self.text("abé%%_", 5)) for _ in range(4 * ROWS)]

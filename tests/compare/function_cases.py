@@ -33,7 +33,7 @@ VALUES = {
                                       "9223372036854775808", "nan", "-inf", "true", "F", "1,5")),
     "time_text": ("VARCHAR", quoted("2024-02-29", "2023-02-29", " 2024-3-5 ", "2024-03-05 07:08:09", "x",
                                     "2023-02-29 07:08:09", "2024-03-05 24:00:00", "2024-03-05 07:60:09",
-                                    "2024-03-05 07:08:0x",
+                                    "2024-03-05 07:08:0x", "2024-03-05 01:02:03+09:00",
                                     "2024-03-05T07:08:09.5", "2024-03-05 07:08", "2024/03/05", "5 Mar 24",
                                     "05/03/2024 11:59 PM", "2024-065", "2024-10-2", "20240305")),
     "list_text": ("VARCHAR", quoted("[]", "[1]", " [1, 2 ,3] ", "[1, NULL]", "['1', \"2\"]", "[x]", "1", "[1")),
@@ -90,8 +90,8 @@ CASES = [
     *[f"CAST(<{source}> AS {target})" for source in ("bool", "int", "dec", "wide", "double", "number_text")
       for target in ("BOOLEAN", "BIGINT", "DOUBLE", "DECIMAL(6,2)", "DECIMAL(30,2)", "VARCHAR")],
     # DuckDB does not look at the time when it wants a date.
-    "CAST(<time_text> AS DATE) where NOT regexp_matches(a, '24:|:60|0x')",
-    "CAST(<time_text> AS TIMESTAMP) where a = trim(a)", "CAST(<time> AS DATE)",
+    "CAST(<time_text> AS DATE) where NOT regexp_matches(a, ':60|0x')",
+    "CAST(<time_text> AS TIMESTAMP) where a = trim(a) AND a NOT LIKE '%+%'", "CAST(<time> AS DATE)",
     "CAST(<list_text> AS BIGINT[])", "CAST(<list> AS DOUBLE[])", "TRY_CAST(<texts> AS BIGINT[])",
     # Numbers.
     *each("abs sign sqrt cbrt exp ln log log10 log2 sin cos tan cot asin acos atan sinh cosh tanh asinh acosh "
@@ -133,6 +133,7 @@ CASES = [
     *each(PARTS + " dayname monthname last_day epoch_ms epoch_us", "(<time>)"), "date_part(<date_field>, <date>)",
     *each("century decade year quarter month day hour minute second millisecond microsecond epoch", "(<interval>)"),
     "date_trunc(<unit>, <time>)", "date_trunc(<unit>, <date>)", "date_diff(<unit>, <time>, <time>)",
+    *each("epoch_ms epoch_us", "(<interval>)"), "time_bucket(<width>, <time>, <interval>)",
     "date_trunc(<unit>, <interval>)", "make_timestamp_ms(<small>)", "days_in_month(<date>)", "epoch_ns(<time>)",
     "date_diff(<unit>, <date>, <date>)", "date_sub(<unit>, <time>, <time>)", "age(<time>, <time>)",
     "<date> + <small>", "<date> - <small>", "<date> - <date>", "<time> - <time>", "<date> + <interval>",

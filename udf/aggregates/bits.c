@@ -73,7 +73,7 @@ static bool bits_finish(const void *states, AggregateOutput out)
     size_t width = type_width(out.aggregate->type);
     uint64_t invert = inversion(out.aggregate);
     for (size_t i = 0; i < out.count; i++) {
-        cell_store(out.values, width, i, (Cell){ .integer = (int64_t)(folded[i].bits ^ invert) });
+        cell_store(out.values, width, i, (Cell){ .wide = folded[i].bits ^ invert });
         out.nulls[i] = !folded[i].seen;
     }
     return true;

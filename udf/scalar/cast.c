@@ -296,16 +296,6 @@ static bool read_decimal(ScalarCall *call, uint32_t row, Bytes text)
     return only_ordered && parse_double(text.data, text.size, &real) && saturate(call, row, real < 0);
 }
 
-static bool read_date(Bytes text, int64_t *value)
-{
-    if (text.size < sizeof "2000-01-01")
-        return parse_date(text.data, text.size, value);
-    if (!parse_timestamp(text.data, text.size, value))
-        return false;
-    *value = timestamp_date(*value);
-    return true;
-}
-
 static ALWAYS_INLINE bool read_value(ScalarCall *call, TypeId type, uint32_t row, Bytes text)
 {
     void *results = call->result.values;
@@ -323,7 +313,7 @@ static ALWAYS_INLINE bool read_value(ScalarCall *call, TypeId type, uint32_t row
     case TYPE_DOUBLE:
         return parse_double(text.data, text.size, (double *)results + row);
     case TYPE_DATE:
-        return read_date(text, (int64_t *)results + row);
+        return parse_written_date(text.data, text.size, (int64_t *)results + row);
     case TYPE_TIMESTAMP:
         return parse_timestamp(text.data, text.size, (int64_t *)results + row);
     default:

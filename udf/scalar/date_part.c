@@ -201,6 +201,23 @@ static bool run_interval_epoch(ScalarCall *call)
     return true;
 }
 
+/* Unlike epoch(), this takes every month as 30 days, as DuckDB does. */
+static bool run_interval_count(ScalarCall *call)
+{
+    const Interval *intervals = call->args[0].values;
+    int64_t *results = call->result.values;
+    bool in_millis = call->function->variant == UNIT_MILLISECOND;
+    for (uint32_t i = 0; i < call->count; i++) {
+        int64_t days = (int64_t)intervals[i].months * 30 + intervals[i].days;
+        Int128 length = in_millis ? (Int128)days * (MICROS_PER_DAY / 1000) + intervals[i].micros / 1000
+                                  : interval_length(intervals[i]);
+        if (!fits_int64(length))
+            return call_out_of_range(call);
+        results[i] = (int64_t)length;
+    }
+    return true;
+}
+
 static bool run_epoch_count(ScalarCall *call)
 {
     int64_t micros = units[call->function->variant].micros;
@@ -230,6 +247,9 @@ static bool run_name(ScalarCall *call)
 #define PART(unit)                                                                                           \
     .args = { TYPE_ANY }, .result = TYPE_BIGINT, .bind = bind_part, .run = run_moment_part, .variant = (unit)
 #define MOMENT .args = { TYPE_TIMESTAMP }
+#define LENGTH_IN(unit)                                                                                      \
+    .args = { TYPE_INTERVAL }, .result = TYPE_BIGINT, .flags = FN_CAN_FAIL, .run = run_interval_count,       \
+    .variant = (unit)
 
 /* clang-format off */
 static const ScalarFunction rows[] = {
@@ -284,6 +304,10 @@ static const ScalarFunction rows[] = {
       .help = { "moment", "Milliseconds since 1970.", "epoch_ms(DATE '1970-01-02')", "86400000" } },
     { .name = "epoch_us", MOMENT, .result = TYPE_BIGINT, .run = run_epoch_count, .variant = UNIT_MICROSECOND,
       .help = { "moment", "Microseconds since 1970.", "epoch_us(DATE '1970-01-02')", "86400000000" } },
+    { .name = "epoch_ms", LENGTH_IN(UNIT_MILLISECOND),
+      .help = { "interval", "The length in milliseconds.", "epoch_ms(INTERVAL 2 SECOND)", "2000" } },
+    { .name = "epoch_us", LENGTH_IN(UNIT_MICROSECOND),
+      .help = { "interval", "The length in microseconds.", "epoch_us(INTERVAL 2 SECOND)", "2000000" } },
     { .name = "unix_timestamp", .aliases = "to_unix_timestamp", MOMENT, .result = TYPE_BIGINT,
       .run = run_epoch_count, .variant = UNIT_SECOND,
       .help = { "moment", "Whole seconds since 1970.", "unix_timestamp(DATE '1970-01-02')", "86400" } },

@@ -49,9 +49,20 @@ static bool run_add_months(ScalarCall *call)
 {
     for (uint32_t i = 0; i < call->count; i++) {
         CivilDate civil = civil_from_date(timestamp_date(call_integers(call, 0)[i]));
-        bool to_last_day = call->arg_count == 1 || civil.day == days_in_month(civil.year, civil.month);
-        Int128 month = (Int128)month_number(civil) + (call->arg_count > 1 ? call_integers(call, 1)[i] : 0);
+        bool to_last_day = civil.day == days_in_month(civil.year, civil.month);
+        Int128 month = (Int128)month_number(civil) + call_integers(call, 1)[i];
         if (!store_date(call, i, date_in_month(month, to_last_day ? 31 : civil.day)))
+            return false;
+    }
+    return true;
+}
+
+static bool run_last_day(ScalarCall *call)
+{
+    const int64_t *dates = call_dates(call, 0);
+    for (uint32_t i = 0, count = call->count; i < count; i++) {
+        CivilDate civil = civil_from_date(dates[i]);
+        if (!store_date(call, i, dates[i] + days_in_month(civil.year, civil.month) - civil.day))
             return false;
     }
     return true;
@@ -177,7 +188,7 @@ static const ScalarFunction rows[] = {
     { .name = "add_months", .args = { TYPE_TIMESTAMP, TYPE_BIGINT }, MAKES(TYPE_DATE), .run = run_add_months,
       .help = { "moment, months", "The date so many months later. A month's last day stays the last.",
                 "add_months('2024-02-29', 1)", "2024-03-31" } },
-    { .name = "last_day", .args = { TYPE_TIMESTAMP }, MAKES(TYPE_DATE), .run = run_add_months,
+    { .name = "last_day", .args = { TYPE_TIMESTAMP }, MAKES(TYPE_DATE), .run = run_last_day,
       .help = { "moment", "The last day of its month.", "last_day(DATE '2024-02-10')", "2024-02-29" } },
     { .name = "to_date", .aliases = "date", .args = { TYPE_ANY }, .result = TYPE_DATE, .bind = bind_to_date,
       .help = { "moment", "The date of a timestamp or text.", "to_date('2024-03-15 13:45:30')", "2024-03-15" } },

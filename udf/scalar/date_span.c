@@ -238,6 +238,14 @@ static bool run_months_between(ScalarCall *call)
 #define PAIR .args = { TYPE_TIMESTAMP, TYPE_TIMESTAMP }
 #define COUNTS                                                                                               \
     .args = { TYPE_TEXT, TYPE_TIMESTAMP, TYPE_TIMESTAMP }, .result = TYPE_BIGINT, .bind = bind_length_unit
+static bool bind_shifted_bucket(ScalarBinding *binding)
+{
+    const Expr *width = binding->args[0], *offset = binding->args[2];
+    const Expr *start =
+        binding_binary(binding, "time_bucket", width, binding_binary(binding, "-", binding->args[1], offset));
+    return binding_replace(binding, binding_binary(binding, "+", start, offset));
+}
+
 #define BUCKET(type)                                                                                         \
     .args = { TYPE_INTERVAL, (type), (type) }, .optional = 1, .result = (type), .flags = FN_CAN_FAIL,        \
     .run = run_time_bucket
@@ -275,6 +283,11 @@ static const ScalarFunction rows[] = {
     { .name = "time_bucket", .aliases = "date_bin", BUCKET(TYPE_TIMESTAMP),
       .help = { "width, moment, origin", "The start of the period of this width that holds the moment.",
                 "time_bucket(INTERVAL 15 MINUTE, TIMESTAMP '2024-03-15 13:50:00')", "2024-03-15 13:45:00" } },
+    { .name = "time_bucket", .args = { TYPE_INTERVAL, TYPE_TIMESTAMP, TYPE_INTERVAL }, .result = TYPE_TIMESTAMP,
+      .bind = bind_shifted_bucket,
+      .help = { "width, moment, offset", "The same, with periods that start so much later.",
+                "time_bucket(INTERVAL 1 DAY, TIMESTAMP '2024-03-15 05:00:00', INTERVAL 6 HOUR)",
+                "2024-03-14 06:00:00" } },
     { .name = "time_bucket", BUCKET(TYPE_DATE),
       .help = { "width, date, origin", "The start of the period of this width that holds the date.",
                 "time_bucket(INTERVAL 6 MONTH, DATE '2024-09-15')", "2024-07-01" } },

@@ -38,17 +38,10 @@ static const Expr *take_pattern(Translation *translation)
     return pattern;
 }
 
-static const Expr *call_on(ScalarBinding *binding, const char *name, const Expr *a, const Expr *b)
-{
-    return a ? expr_call(binding->arena, name, (const Expr *[]){ a, b }, b ? 2 : 1, binding->span,
-                         binding->err)
-             : NULL;
-}
-
 static const Expr *formatted(Translation *translation)
 {
-    return call_on(translation->binding, "strftime", translation->binding->args[0],
-                   take_pattern(translation));
+    return binding_binary(translation->binding, "strftime", translation->binding->args[0],
+                          take_pattern(translation));
 }
 
 /* A field that strftime cannot write alone: the quarter, or a word, which takes the case of its spelling. */
@@ -57,15 +50,15 @@ static void add_piece(Translation *translation, char letter, const char *spelled
     ScalarBinding *binding = translation->binding;
     ARRAY_PUSH(binding->arena, translation->pieces, formatted(translation));
     if (letter == 'q') {
-        ARRAY_PUSH(binding->arena, translation->pieces, call_on(binding, "quarter", binding->args[0], NULL));
+        ARRAY_PUSH(binding->arena, translation->pieces, binding_unary(binding, "quarter", binding->args[0]));
         return;
     }
     buffer_printf(&translation->pattern, "%%%c", letter);
     const Expr *word = formatted(translation);
     if (spelled[0] >= 'a' || spelled[1] < 'a')
-        word = call_on(binding, spelled[0] >= 'a' ? "lower" : "upper", word, NULL);
+        word = binding_unary(binding, spelled[0] >= 'a' ? "lower" : "upper", word);
     if (is_padded && (letter == 'A' || letter == 'B'))
-        word = call_on(binding, "rpad", word, expr_integer(binding->arena, LONGEST_NAME));
+        word = binding_binary(binding, "rpad", word, expr_integer(binding->arena, LONGEST_NAME));
     ARRAY_PUSH(binding->arena, translation->pieces, word);
 }
 
@@ -138,7 +131,7 @@ static bool bind_from_text(ScalarBinding *binding)
     buffer_free(&translation.pattern);
     if (!pattern)
         return false;
-    binding->args[0] = call_on(binding, "strptime", binding->args[0], pattern);
+    binding->args[0] = binding_binary(binding, "strptime", binding->args[0], pattern);
     return binding->args[0] && binding_cast(binding, 0, binding->result) && bind_identity(binding);
 }
 

@@ -87,8 +87,8 @@ static bool bind_pattern_list(ScalarBinding *binding)
     for (uint32_t i = 0; i < count; i++) {
         const Expr *pattern =
             expr_constant(binding->arena, list_get(&list->text, TYPE(TYPE_TEXT), i), binding->span);
-        tries[i] = expr_binary(binding->arena, i + 1 < count ? "try_strptime" : binding->function->name,
-                               binding->args[0], pattern, binding->span, binding->err);
+        tries[i] = binding_binary(binding, i + 1 < count ? "try_strptime" : binding->function->name,
+                                  binding->args[0], pattern);
     }
     return binding_call(binding, "coalesce", tries, count);
 }
@@ -110,8 +110,7 @@ static bool bind_swapped(ScalarBinding *binding)
 
 static bool bind_from_unixtime(ScalarBinding *binding)
 {
-    const Expr *args[] = { expr_unary(binding->arena, "to_timestamp", binding->args[0], binding->span,
-                                      binding->err),
+    const Expr *args[] = { binding_unary(binding, "to_timestamp", binding->args[0]),
                            binding->arg_count > 1 ? binding->args[1]
                                                   : expr_literal(binding->arena, JAVA_DEFAULT,
                                                                  strlen(JAVA_DEFAULT), binding->span) };

@@ -113,11 +113,19 @@ static bool write_base64(ScalarCall *call, uint32_t row, Buffer *out)
     return true;
 }
 
-/* 0 to 63, or -1. Masks stand in for branches, which would mispredict at most digits. */
+/* 0 to 63, or -1. Branches would mispredict at most digits. */
 static int base64_value(char c)
 {
-    return -1 + (-((uint8_t)(c - 'A') < 26) & (c - 'A' + 1)) + (-((uint8_t)(c - 'a') < 26) & (c - 'a' + 27)) +
-           (-is_digit(c) & (c - '0' + 53)) + 63 * (c == '+') + 64 * (c == '/');
+    /* clang-format off */
+    static const int8_t from_plus[] = {
+        62, -1, -1, -1, 63, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, -1, -1, -1, -1, -1, -1, -1,
+        0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25,
+        -1, -1, -1, -1, -1, -1,
+        26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49, 50, 51,
+    };
+    /* clang-format on */
+    uint8_t place = (uint8_t)(c - '+');
+    return place < sizeof from_plus ? from_plus[place] : -1;
 }
 
 static bool write_from_base64(ScalarCall *call, uint32_t row, Buffer *out)

@@ -149,7 +149,7 @@ static bool bind_like(ScalarBinding *binding)
 static bool bind_ilike(ScalarBinding *binding)
 {
     for (uint32_t i = 0; i < binding->arg_count; i++)
-        binding->args[i] = expr_unary(binding->arena, "lower", binding->args[i], binding->span, binding->err);
+        binding->args[i] = binding_unary(binding, "lower", binding->args[i]);
     return binding_call(binding, "like", binding->args, binding->arg_count);
 }
 

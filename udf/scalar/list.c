@@ -164,7 +164,7 @@ static bool bind_concat(ScalarBinding *binding)
 static bool bind_extend(ScalarBinding *binding)
 {
     const Expr **element = &binding->args[binding->function->variant];
-    *element = expr_unary(binding->arena, "list_value", *element, binding->span, binding->err);
+    *element = binding_unary(binding, "list_value", *element);
     return binding_call(binding, "list_concat", binding->args, 2);
 }
 
@@ -267,10 +267,8 @@ static bool bind_joined(ScalarBinding *binding)
 static bool bind_array_to_string(ScalarBinding *binding)
 {
     const Expr *list = binding->args[0];
-    const Expr *args[] = {
-        list, expr_binary(binding->arena, "concat_ws", binding->args[1], list, binding->span, binding->err),
-        expr_constant(binding->arena, value_null(TYPE(TYPE_TEXT)), binding->span)
-    };
+    const Expr *args[] = { list, binding_binary(binding, "concat_ws", binding->args[1], list),
+                           expr_constant(binding->arena, value_null(TYPE(TYPE_TEXT)), binding->span) };
     return binding_call(binding, "nvl2", args, 3);
 }
 

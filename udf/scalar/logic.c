@@ -40,8 +40,7 @@ static bool bind_lazy(ScalarBinding *binding)
 
 static bool bind_nvl2(ScalarBinding *binding)
 {
-    binding->args[0] =
-        expr_unary(binding->arena, "is_not_null", binding->args[0], binding->span, binding->err);
+    binding->args[0] = binding_unary(binding, "is_not_null", binding->args[0]);
     return binding_call(binding, "if", binding->args, 3);
 }
 

@@ -99,8 +99,7 @@ static bool bind_equalities(ScalarBinding *binding)
     uint32_t count = binding->arg_count - 1;
     const Expr **tests = ARENA_RAW(binding->arena, const Expr *, count);
     for (uint32_t i = 0; i < count; i++) {
-        tests[i] = expr_binary(binding->arena, "=", binding->args[0], binding->args[i + 1], binding->span,
-                               binding->err);
+        tests[i] = binding_binary(binding, "=", binding->args[0], binding->args[i + 1]);
         if (!tests[i])
             return false;
     }

@@ -266,9 +266,7 @@ static bool write_glob_pattern(ScalarCall *call, uint32_t row, Buffer *out)
 
 static bool bind_glob(ScalarBinding *binding)
 {
-    const Expr *args[] = { binding->args[0],
-                           expr_unary(binding->arena, "regexp_from_glob", binding->args[1], binding->span,
-                                      binding->err),
+    const Expr *args[] = { binding->args[0], binding_unary(binding, "regexp_from_glob", binding->args[1]),
                            expr_literal(binding->arena, "s", 1, binding->span) };
     return binding_call(binding, "regexp_full_match", args, 3);
 }
