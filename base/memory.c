@@ -5,14 +5,17 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/fault.h"
 
 #define HUGE_PAGE (2 * MIB)
+#define SLOW_PAGE_SECONDS 1e-3
 #define CHARGED_FROM (4 * KIB) /* Smaller allocations stay off the shared counter. */
 
 static size_t budget = SIZE_MAX;
 static _Atomic ptrdiff_t used;
+static atomic_bool huge_pages_are_scarce;
 
 static ptrdiff_t charged_size(void *memory)
 {
@@ -28,13 +31,29 @@ static void *account(void *memory)
     return memory;
 }
 
+/* A huge page that is at hand takes 0.1 ms, far less than its small pages. One that must first be compacted,
+ * or fetched back from a hypervisor, takes 5 ms, and so will those after it: that made joins twice as slow.
+ */
+static void ask_for_huge_pages(char *memory, size_t size)
+{
+    if (atomic_load_explicit(&huge_pages_are_scarce, memory_order_relaxed))
+        return;
+    madvise(memory, size, MADV_HUGEPAGE);
+    double start = clock_seconds();
+    *(volatile char *)memory = 0;
+    if (clock_seconds() - start > SLOW_PAGE_SECONDS) {
+        atomic_store_explicit(&huge_pages_are_scarce, true, memory_order_relaxed);
+        madvise(memory, size, MADV_NOHUGEPAGE);
+    }
+}
+
 void *memory_alloc(size_t size)
 {
     if (size < HUGE_PAGE)
         return account(malloc(size + MEMORY_SLACK));
     void *memory = NULL;
     if (size < PTRDIFF_MAX && posix_memalign(&memory, HUGE_PAGE, size + MEMORY_SLACK) == 0)
-        madvise(memory, size, MADV_HUGEPAGE);
+        ask_for_huge_pages(memory, size);
     return account(memory);
 }
 
@@ -73,6 +92,7 @@ char *memory_strdup(const char *text)
 void memory_set_budget(size_t bytes)
 {
     budget = bytes;
+    huge_pages_are_scarce = false;
     /* Left to itself, malloc raises this bound and then keeps freed buffers resident, outside the budget. */
     mallopt(M_MMAP_THRESHOLD, bytes < 512 * MIB ? 256 * KIB : HUGE_PAGE);
     mallopt(M_TRIM_THRESHOLD, bytes < 512 * MIB ? MIB : 16 * MIB);
