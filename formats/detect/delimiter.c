@@ -7,12 +7,12 @@
  *     2. more rows have its usual width, where a clear header counts in its favour;
  *     3. that width is the number of names that the query supplies;
  *     4. it is a control character, which values seldom hold;
- *     5. more of its fields are numbers, dates or quoted;
+ *     5. more of the text lies in numbers, dates or quoted fields;
  *     6. it is rarer in values: `;`, then `|`, then `,`. */
 #include "formats/detect/header.h"
 
 #define TRIAL_ROWS 128
-#define TYPED_TRIAL_FIELDS 256
+#define TYPED_TRIAL_ROWS 32
 #define NAMED_TRIAL_ROWS 32
 #define HEADER_WEIGHT 1.25
 
@@ -225,15 +225,24 @@ static bool is_candidate(const Clues *clues, const Trial *trial)
             find_clear_header(clues, trial, &header));
 }
 
-static double typed_share(const Clues *clues, const Trial *trial)
+/* Bytes rather than fields, so that 12,50 counts for more as one number than its half does. */
+static size_t count_typed_bytes(const Clues *clues, const Trial *trial)
 {
-    uint32_t fields = 0, typed = 0;
-    for (uint32_t i = 0; i < trial->rows.count && fields < TYPED_TRIAL_FIELDS; i++) {
+    size_t bytes = 0;
+    for (uint32_t i = 0; i < MIN(trial->rows.count, TYPED_TRIAL_ROWS); i++) {
         const Row *row = &trial->rows.items[i];
-        for (uint32_t at = 0; at < row->count; at++, fields++)
-            typed += row->fields[at].quoted || kind_is_typed(word_kind(clues->request, row_word(row, at)));
+        for (uint32_t at = 0; at < row->count; at++)
+            if (row->fields[at].quoted || kind_is_typed(word_kind(clues->request, row_word(row, at))))
+                bytes += row->fields[at].length;
     }
-    return (double)typed / MAX(1, fields);
+    return bytes;
+}
+
+static bool has_supplied_width(const Clues *clues, const Trial *trial)
+{
+    uint32_t supplied = clues->supplied.names.count;
+    return trial->width == supplied ||
+           (trial->width == supplied + 1 && rows_end_open(trial->rows, trial->width));
 }
 
 /* The share of rows that have the usual width; weightier if they lie below a clear header. */
@@ -245,7 +254,7 @@ static double regularity(const Clues *clues, const Trial *trial)
         const Row *row = &trial->rows.items[i];
         if (row->filled && (row->count == trial->width || !row_is_comment(row))) {
             filled++;
-            usual += row->count == trial->width && !row->is_broken;
+            usual += (row->count == trial->width || (has_header && i == first)) && !row->is_broken;
         }
     }
     return (double)usual / MAX(1, filled) * (has_header ? HEADER_WEIGHT : 1);
@@ -259,10 +268,9 @@ static bool is_better(const Clues *clues, const Trial *trial, const Trial *best)
     double lead = regularity(clues, trial) - regularity(clues, best);
     if (lead != 0)
         return lead > 0;
-    uint32_t supplied = clues->supplied.names.count;
-    if ((trial->width == supplied) != (best->width == supplied))
-        return trial->width == supplied;
-    return *best->layout.delimiter >= ' ' && typed_share(clues, trial) > typed_share(clues, best);
+    if (has_supplied_width(clues, trial) != has_supplied_width(clues, best))
+        return has_supplied_width(clues, trial);
+    return *best->layout.delimiter >= ' ' && count_typed_bytes(clues, trial) > count_typed_bytes(clues, best);
 }
 
 /* Whether the first line is the name of a single column whose values hold the delimiter: 1,5 or Smith, John.

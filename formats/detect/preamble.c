@@ -20,7 +20,8 @@ typedef struct Top {
 typedef struct Block {
     uint32_t filled, known_names;
     bool has_full_width;
-    bool fits_table; /* One of its values would fit the column below it. */
+    bool fits_table;    /* One of its values would fit the column below it. */
+    bool misfits_table; /* One would not, in a row that cannot be the block's own header. */
 } Block;
 
 static Verdict judge(const Top *top, uint32_t index)
@@ -41,10 +42,12 @@ static Block measure_block(const Top *top, uint32_t first, uint32_t header)
         block.filled = MAX(block.filled, row->filled);
         block.known_names = MAX(block.known_names, count_known_names(top->clues, row));
         block.has_full_width |= has_full_width;
-        block.fits_table =
-            block.fits_table ||
-            (has_full_width && count_typed_fields(top->clues->request, row) &&
-             compare_with_rows(top->clues, row, rows_from(top->rows, header + 1), top->width).fits);
+        bool has_values = has_full_width && count_typed_fields(top->clues->request, row);
+        if (!has_values && (!has_full_width || row == top->rows.items + first))
+            continue;
+        Votes votes = compare_with_rows(top->clues, row, rows_from(top->rows, header + 1), top->width);
+        block.fits_table |= has_values && votes.fits;
+        block.misfits_table |= votes.misfits > 0;
     }
     return block;
 }
@@ -77,7 +80,7 @@ static bool is_block_of_details(const Top *top, uint32_t first, uint32_t below)
     if (block.filled < header->filled || (!block.has_full_width && header->count == top->width))
         return true;
     /* Titles, and labels with their values, are as wide as a table of one or two columns. */
-    return top->width <= 2 && verdict == VERDICT_MISFIT && !block.fits_table &&
+    return top->width <= 2 && verdict == VERDICT_MISFIT && (!block.fits_table || block.misfits_table) &&
            !count_typed_fields(top->clues->request, header);
 }
 

@@ -101,6 +101,23 @@ uint32_t rows_usual_width(Rows rows, Arena *arena)
     return usual;
 }
 
+bool row_ends_open(const Row *row)
+{
+    return row->count > 1 && !row->fields[row->count - 1].quoted && !row_word(row, row->count - 1).length;
+}
+
+bool rows_end_open(Rows rows, uint32_t width)
+{
+    bool found = false;
+    for (uint32_t i = 0; i < rows.count; i++) {
+        const Row *row = &rows.items[i];
+        if (row->count == width && !row_ends_open(row))
+            return false;
+        found |= row->count == width && row->filled;
+    }
+    return found;
+}
+
 Word row_first_word(const Row *row)
 {
     for (uint32_t i = 0; i < row->count; i++)

@@ -58,6 +58,9 @@ Rows rows_split(const Layout *layout, Excerpt excerpt, uint32_t limit, Arena *ar
 Rows rows_split_top(const Layout *layout, Excerpt excerpt, uint32_t limit, Arena *arena);
 /* The number of fields in the rows that hold most of the values. */
 uint32_t rows_usual_width(Rows rows, Arena *arena);
+bool row_ends_open(const Row *row); /* In a delimiter. */
+/* Whether there are rows of `width` fields, all of which end in a delimiter. */
+bool rows_end_open(Rows rows, uint32_t width);
 Word row_first_word(const Row *row);
 Word row_line(const Row *row); /* Its first line. */
 /* As where files were joined with cat, each with its header and perhaps a byte order mark. */

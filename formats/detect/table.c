@@ -101,24 +101,6 @@ static bool refuse_json(const Clues *clues, const Layout *layout, Excerpt text, 
     return error_hint(err, "lines('%s') reads each line as one value.", clues->path);
 }
 
-static bool ends_open(const Row *row)
-{
-    return row->count > 1 && !row->fields[row->count - 1].quoted && !row_word(row, row->count - 1).length;
-}
-
-/* Whether there are rows of `width` fields, all of which end in a delimiter. */
-static bool rows_end_open(Rows rows, uint32_t width)
-{
-    bool found = false;
-    for (uint32_t i = 0; i < rows.count; i++) {
-        const Row *row = &rows.items[i];
-        if (row->count == width && !ends_open(row))
-            return false;
-        found |= row->count == width && row->filled;
-    }
-    return found;
-}
-
 static uint32_t count_rows_of_width(Rows rows, uint32_t width)
 {
     uint32_t count = 0;
@@ -163,7 +145,7 @@ static void measure_by_header(const Clues *clues, bool has_row_names, Table *tab
     const Row *header = &table->header;
     uint32_t count = header->count;
     /* A blank last name over nothing but blanks is a trailing delimiter too. */
-    if (ends_open(header) && clues->supplied.names.count < count &&
+    if (row_ends_open(header) && clues->supplied.names.count < count &&
         (rows_end_open(table->body, count) || !count_rows_of_width(table->body, count))) {
         table->layout.trailing_delimiter =
             count_rows_of_width(table->body, count) || !count_rows_of_width(table->body, count - 1);
