@@ -152,6 +152,7 @@ static bool launch(const ClusterOptions *options, const char *jar, Arena *arena,
     int requests[2], replies[2];
     if (pipe2(requests, O_CLOEXEC) != 0 || pipe2(replies, O_CLOEXEC) != 0)
         fatal("cannot start the engine: too many open files");
+    setenv("LC_ALL", "C.UTF-8", true); /* A JVM spells the names of files as its locale does. */
     errno = spawn(command_line(arena, options, jar), requests[0], replies[1]);
     bool started = !errno || error_from_errno(err, "run", jvm.command);
     close(requests[0]);

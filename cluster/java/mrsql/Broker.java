@@ -32,6 +32,8 @@ import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
  * end of the channel closes; the broker then kills the running job and removes every temporary file.
  */
 abstract class Broker implements Channel.Service {
+    /** A JVM spells the names of files as its locale does. */
+    static final String LOCALE = "C.UTF-8";
     static final long POLL_MILLISECONDS = 20;
     private static final long LONGEST_POLL_MILLISECONDS = 200;
 

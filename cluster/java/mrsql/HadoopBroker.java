@@ -42,6 +42,8 @@ public final class HadoopBroker extends Broker {
             configuration.setLong(REDUCE_MEMORY, container);
             configuration.setDouble(HEAP_SHARE, (double) HEAP_MEGABYTES / container);
         }
+        configuration.setIfUnset("mapreduce.map.env.LC_ALL", LOCALE);
+        configuration.setIfUnset("mapreduce.reduce.env.LC_ALL", LOCALE);
         if (configuration.get("mapreduce.framework.name", "local").equals("local")) {
             String cores = Integer.toString(Runtime.getRuntime().availableProcessors());
             configuration.setIfUnset("mapreduce.local.map.tasks.maximum", cores);

@@ -53,6 +53,7 @@ public final class SparkBroker extends Broker {
         // A container must hold the native tasks beside its JVM.
         long overhead = JVM_OVERHEAD_MEGABYTES + taskMegabytes * settings.getInt("spark.executor.cores", 1);
         settings.setIfMissing("spark.executor.memoryOverhead", overhead + "m");
+        settings.setIfMissing("spark.executorEnv.LC_ALL", LOCALE);
         spark = new JavaSparkContext(settings);
         keys.forEach((key, value) -> {
             if (!key.startsWith("spark."))
