@@ -2,9 +2,10 @@
  *
  *     f(DISTINCT x) GROUP BY k  =  f(x) GROUP BY k, over the groups of (k, x)
  *
- * With several such argument lists, or other aggregates that have no partials, each row is repeated once for
- * each kind, under a tag. An ORDER BY that all the aggregates can live with becomes the shuffle's secondary
- * sort. What is left collects its group's rows in memory. */
+ * That serves one argument list, and any other aggregates that have partials. Where there are more kinds,
+ * each groups the input by itself, and a last grouping brings their results together. An ORDER BY that all
+ * the aggregates can live with becomes the shuffle's secondary sort. What is left collects its group's rows
+ * in memory. */
 #include "planner/rewrite/rewrite.h"
 
 static void drop_needless_modifiers(BoundAggregate *aggregate)
@@ -59,18 +60,10 @@ static void settle_orders(Planner *planner, Relation *grouping)
     }
 }
 
-/* The DISTINCT aggregates that have the same arguments and filter. */
-typedef struct DistinctKind {
-    ExprList inputs;    /* The arguments, then the filter if there is one. */
-    uint32_t first_key; /* Where those are among the first level's added keys. */
-} DistinctKind;
-
-typedef struct TwoLevels {
-    ARRAY(DistinctKind) kinds;
-    uint32_t *kind_of; /* For each DISTINCT aggregate. */
-    ExprList inputs;   /* Of all kinds. */
-    bool has_plain, needs_tags;
-} TwoLevels;
+static ExprList distinct_inputs(Planner *planner, const BoundAggregate *aggregate)
+{
+    return exprs_concat(planner->arena, aggregate->args, build_list(planner, aggregate->filter));
+}
 
 static bool lists_equal(ExprList a, ExprList b)
 {
@@ -80,117 +73,109 @@ static bool lists_equal(ExprList a, ExprList b)
     return a.count == b.count;
 }
 
-static TwoLevels find_kinds(Planner *planner, const Relation *grouping)
+/* Sorts the aggregates into those that one pass can compute. */
+typedef struct Kinds {
+    ARRAY(ExprList) inputs; /* For each kind of DISTINCT aggregate: its arguments, then any filter. */
+    uint32_t *of_aggregate;
+    uint32_t count; /* One more than those, if the plain aggregates need a pass of their own. */
+} Kinds;
+
+static Kinds find_kinds(Planner *planner, const Relation *grouping)
 {
-    Arena *arena = planner->arena;
-    TwoLevels levels = { .kind_of = ARENA_NEW(arena, uint32_t, grouping->aggregates.count) };
+    const BoundAggregate *aggregates = grouping->aggregates.items;
+    Kinds kinds = { .of_aggregate = ARENA_NEW(planner->arena, uint32_t, grouping->aggregates.count) };
+    bool plain_stand_apart = false;
     for (uint32_t i = 0; i < grouping->aggregates.count; i++) {
-        const BoundAggregate *aggregate = &grouping->aggregates.items[i];
-        levels.has_plain |= !aggregate->distinct;
-        levels.needs_tags |= !aggregate->distinct && !aggregate_has_partials(aggregate);
-        if (!aggregate->distinct)
+        if (!aggregates[i].distinct) {
+            plain_stand_apart |= !aggregate_has_partials(&aggregates[i]);
             continue;
-        ExprList inputs = exprs_concat(arena, aggregate->args, build_list(planner, aggregate->filter));
-        uint32_t k = 0;
-        while (k < levels.kinds.count && !lists_equal(levels.kinds.items[k].inputs, inputs))
-            k++;
-        levels.kind_of[i] = k;
-        if (k < levels.kinds.count)
-            continue;
-        ARRAY_PUSH(arena, levels.kinds, (DistinctKind){ inputs, levels.inputs.count });
-        levels.inputs = exprs_concat(arena, levels.inputs, inputs);
-    }
-    return levels;
-}
-
-/* A copy of each row for each kind, with only that kind's inputs, and a last one for the plain aggregates.
- * Defines the inputs and then the tag, which is the copy's index. */
-static Relation *repeat_for_kinds(Planner *planner, Relation *input, const TwoLevels *levels)
-{
-    Arena *arena = planner->arena;
-    Relation *expand = build_node(planner, REL_EXPAND, input);
-    for (uint32_t i = 0; i < levels->inputs.count; i++) {
-        const Expr *expr = levels->inputs.items[i];
-        ARRAY_PUSH(arena, expand->defines,
-                   column_add(planner->columns, expr_label(planner, expr), expr->type));
-    }
-    ARRAY_PUSH(arena, expand->defines, column_add(planner->columns, "tag", TYPE(TYPE_BIGINT)));
-    for (uint32_t k = 0; k < levels->kinds.count + levels->has_plain; k++) {
-        DistinctKind kind = k < levels->kinds.count ? levels->kinds.items[k] : (DistinctKind){ 0 };
-        for (uint32_t i = 0; i < levels->inputs.count; i++) {
-            const Expr *expr = levels->inputs.items[i];
-            bool own = i >= kind.first_key && i < kind.first_key + kind.inputs.count;
-            ARRAY_PUSH(arena, expand->exprs, own ? expr : build_null(planner, expr->type));
         }
-        ARRAY_PUSH(arena, expand->exprs, expr_integer(arena, k));
+        ExprList inputs = distinct_inputs(planner, &aggregates[i]);
+        uint32_t *kind = &kinds.of_aggregate[i];
+        while (*kind < kinds.inputs.count && !lists_equal(kinds.inputs.items[*kind], inputs))
+            ++*kind;
+        if (*kind == kinds.inputs.count)
+            ARRAY_PUSH(planner->arena, kinds.inputs, inputs);
     }
-    return expand;
+    for (uint32_t i = 0; plain_stand_apart && i < grouping->aggregates.count; i++)
+        if (!aggregates[i].distinct)
+            kinds.of_aggregate[i] = kinds.inputs.count;
+    kinds.count = kinds.inputs.count + plain_stand_apart;
+    return kinds;
 }
 
-static const Expr *only_for_tag(Planner *planner, const Expr *filter, const Expr *tag, uint32_t value)
+/* For a grouping of one kind, whose DISTINCT aggregates read `inputs`. */
+static Relation *group_twice(Planner *planner, Relation *second, ExprList inputs)
 {
-    const Expr *tagged = build_binary(planner, "=", tag, expr_integer(planner->arena, value));
-    return filter ? build_pair(planner, EXPR_AND, tagged, filter) : tagged;
-}
-
-/* The first level computes a plain aggregate, and the second hands its one value on. If there are no rows at
- * all, `result` supplies the value. */
-static void move_plain_down(Planner *planner, Relation *result, uint32_t index, const Expr *tags[2],
-                            uint32_t plain_tag)
-{
-    Relation *second = result->input;
-    BoundAggregate *aggregate = &second->aggregates.items[index];
-    const Expr *nothing = aggregate_of_nothing(planner, aggregate->aggregate);
-    aggregate->filter = only_for_tag(planner, aggregate->filter, tags[0], plain_tag);
-    ColumnId value = aggregate_add(planner, second->input, *aggregate);
-    *aggregate = build_aggregate(planner, "max", build_column(planner, value));
-    aggregate->filter = only_for_tag(planner, NULL, tags[1], plain_tag);
-    if (second->exprs.count || nothing->value.is_null)
-        return;
-    ColumnId id = second->defines.items[index];
-    second->defines.items[index] = column_like(planner, id);
-    project_define(
-        planner, result, id,
-        build_pair(planner, EXPR_COALESCE, build_column(planner, second->defines.items[index]), nothing));
-}
-
-static Relation *split_distinct(Planner *planner, Relation *second, const TwoLevels *levels)
-{
-    bool tagged = levels->kinds.count > 1 || levels->needs_tags;
-    Relation *rows = tagged ? repeat_for_kinds(planner, second->input, levels) : second->input;
-    ExprList added = tagged ? build_columns(planner, rows->defines) : levels->inputs;
-    Relation *first = build_grouping(planner, rows, exprs_concat(planner->arena, second->exprs, added));
+    Relation *first =
+        build_grouping(planner, second->input, exprs_concat(planner->arena, second->exprs, inputs));
     ExprList keys = build_columns(planner, first->defines);
-    first->order = second->order;
-    second->order = (Orderings){ 0 };
     second->input = first;
     for (uint32_t i = 0; i < second->exprs.count; i++)
         second->exprs.items[i] = keys.items[i];
 
-    const Expr *tags[2] = { tagged ? added.items[added.count - 1] : NULL,
-                            tagged ? keys.items[keys.count - 1] : NULL };
     Relation *result = build_node(planner, REL_PROJECT, second);
+    const Expr **values = keys.items + second->exprs.count;
     for (uint32_t i = 0; i < second->aggregates.count; i++) {
         BoundAggregate *aggregate = &second->aggregates.items[i];
         if (!aggregate->distinct) {
-            if (tagged)
-                move_plain_down(planner, result, i, tags, levels->kinds.count);
-            else
-                aggregate_from_partials(planner, result, i,
-                                        build_column(planner, aggregate_add(planner, first, *aggregate)));
+            aggregate_from_partials(planner, result, i,
+                                    build_column(planner, aggregate_add(planner, first, *aggregate)));
             continue;
         }
-        const Expr **inputs =
-            keys.items + second->exprs.count + levels->kinds.items[levels->kind_of[i]].first_key;
         for (uint32_t a = 0; a < aggregate->args.count; a++)
-            aggregate->args.items[a] = inputs[a];
+            aggregate->args.items[a] = values[a];
         if (aggregate->filter)
-            aggregate->filter = inputs[aggregate->args.count];
-        if (tagged)
-            aggregate->filter = only_for_tag(planner, aggregate->filter, tags[1], levels->kind_of[i]);
+            aggregate->filter = values[aggregate->args.count];
         aggregate->distinct = false;
     }
     return result;
+}
+
+/* The keys and aggregates of `whole`, with NULL for those of other kinds. */
+static Branch group_for_kind(Planner *planner, const Relation *whole, Relation *input, const Kinds *kinds,
+                             uint32_t kind)
+{
+    Relation *part = build_grouping(planner, input, whole->exprs);
+    Relation *result = build_node(planner, REL_PROJECT, part);
+    for (uint32_t i = 0; i < whole->exprs.count; i++)
+        project_add(planner, result, planner->columns->names.items[whole->defines.items[i]],
+                    build_column(planner, part->defines.items[i]));
+    for (uint32_t i = 0; i < whole->aggregates.count; i++) {
+        BoundAggregate aggregate = whole->aggregates.items[i];
+        project_define(planner, result, column_like(planner, whole->defines.items[whole->exprs.count + i]),
+                       kinds->of_aggregate[i] == kind
+                           ? build_column(planner, aggregate_add(planner, part, aggregate))
+                           : build_null(planner, aggregate.aggregate->type));
+    }
+    relation_unshare(planner->arena, part);
+    if (kind < kinds->inputs.count)
+        result->input = group_twice(planner, part, kinds->inputs.items[kind]);
+    else
+        part->order = whole->order;
+    return (Branch){ result, result->defines };
+}
+
+static void group_kinds_apart(Planner *planner, Relation *whole, const Kinds *kinds)
+{
+    for (uint32_t i = 0; i < whole->exprs.count; i++) /* Every kind must find the same groups. */
+        if (expr_is_volatile(whole->exprs.items[i]))
+            whole->exprs.items[i] =
+                build_column(planner, relation_compute(planner, &whole->input, whole->exprs.items[i]));
+    Relation *set = build_node(planner, REL_SET, NULL);
+    set->all = true;
+    set->defines = columns_like(planner, whole->defines);
+    for (uint32_t kind = 0; kind < kinds->count; kind++) {
+        Relation *input = kind + 1 < kinds->count ? relation_twice(planner, &whole->input) : whole->input;
+        ARRAY_PUSH(planner->arena, set->branches, group_for_kind(planner, whole, input, kinds, kind));
+    }
+    whole->input = set;
+    whole->order = (Orderings){ 0 };
+    ExprList columns = build_columns(planner, set->defines);
+    for (uint32_t i = 0; i < whole->exprs.count; i++)
+        whole->exprs.items[i] = columns.items[i];
+    for (uint32_t i = 0; i < whole->aggregates.count; i++)
+        whole->aggregates.items[i] = build_aggregate(planner, "max", columns.items[whole->exprs.count + i]);
 }
 
 Relation *expand_aggregates(Planner *planner, Relation *relation)
@@ -201,6 +186,10 @@ Relation *expand_aggregates(Planner *planner, Relation *relation)
     for (uint32_t i = 0; i < relation->aggregates.count; i++)
         drop_needless_modifiers(&relation->aggregates.items[i]);
     settle_orders(planner, relation);
-    TwoLevels levels = find_kinds(planner, relation);
-    return levels.kinds.count ? split_distinct(planner, relation, &levels) : relation;
+    Kinds kinds = find_kinds(planner, relation);
+    if (kinds.count > 1)
+        group_kinds_apart(planner, relation, &kinds);
+    else if (kinds.inputs.count)
+        return group_twice(planner, relation, kinds.inputs.items[0]);
+    return relation;
 }
