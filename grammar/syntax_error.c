@@ -8,9 +8,10 @@
 #include "grammar/keywords.h"
 
 static const char *const unsupported_statements[] = {
-    "ADD",    "ALTER",   "ANALYZE", "ATTACH", "BEGIN",    "CALL",   "CHECKPOINT", "COMMIT", "DELETE",
-    "DETACH", "DFS",     "EXECUTE", "EXPORT", "GRANT",    "IMPORT", "INSTALL",    "LOCK",   "MERGE",
-    "PRAGMA", "PREPARE", "RESET",   "REVOKE", "ROLLBACK", "SOURCE", "TRUNCATE",   "UPDATE", "VACUUM",
+    "ADD",      "ALTER",  "ANALYZE",  "ATTACH",  "BEGIN",   "CALL",   "CHECKPOINT", "COMMIT",
+    "DELETE",   "DETACH", "DFS",      "EXECUTE", "EXIT",    "EXPORT", "GRANT",      "IMPORT",
+    "INSTALL",  "LOCK",   "MERGE",    "PRAGMA",  "PREPARE", "QUIT",   "RESET",      "REVOKE",
+    "ROLLBACK", "SOURCE", "TRUNCATE", "UPDATE",  "VACUUM",
 };
 
 #define SAMPLE_HINT "WHERE random() < 0.1 keeps about a tenth of the rows."

@@ -6,12 +6,21 @@
 
 #include <ctype.h>
 
+#include "base/byte_match.h"
 #include "udf/scalar/characters.h"
 
 #define ASCII_END 128
 
+typedef uint8_t Block __attribute__((vector_size(16)));
+
+/* Each number is in every lane. */
+typedef struct ByteRange {
+    Block first, more;
+} ByteRange;
+
 typedef struct Separators {
-    uint8_t marked[256]; /* Each byte itself, or `mark` if it belongs to the class. */
+    ByteRange ranges[ASCII_END / 2 + 1]; /* The bytes of the class. */
+    uint32_t range_count;
     uint8_t mark;
     bool in_runs;
 } Separators;
@@ -19,11 +28,9 @@ typedef struct Separators {
 /* Leaves one mark of each run of them, and returns the new size. */
 static size_t squeeze(char *text, size_t size, char mark)
 {
-    size_t kept = bytes_find((Bytes){ text, size }, (Bytes){ (char[]){ mark, mark }, 2 });
-    if (kept >= size)
-        return size;
+    size_t kept = 0;
     bool follows_mark = false;
-    for (size_t i = kept; i < size; i++) {
+    for (size_t i = 0; i < size; i++) {
         bool is_mark = text[i] == mark;
         text[kept] = text[i];
         kept += !(is_mark & follows_mark);
@@ -32,18 +39,35 @@ static size_t squeeze(char *text, size_t size, char mark)
     return kept;
 }
 
+/* Writes whole blocks. Returns whether one mark follows another. */
+static bool mark_members(const Separators *separators, Bytes text, char *out)
+{
+    const Block marks = (Block){ 0 } + separators->mark;
+    uint32_t pairs = 0, marked = 0;
+    for (size_t at = 0; at < text.size; at += sizeof(Block)) {
+        Block bytes, members = { 0 };
+        memcpy(&bytes, text.data + at, sizeof bytes);
+        for (uint32_t i = 0; i < separators->range_count; i++)
+            members |= (Block)(bytes - separators->ranges[i].first <= separators->ranges[i].more);
+        bytes = (bytes & ~members) | (marks & members);
+        memcpy(out + at, &bytes, sizeof bytes);
+        uint32_t carried = marked >> (sizeof(Block) - 1);
+        marked = match_sixteen(out + at, (char)separators->mark) &
+                 ((1U << MIN(text.size - at, sizeof(Block))) - 1);
+        pairs |= marked & (marked << 1 | carried);
+    }
+    return pairs;
+}
+
 static bool run_mark(ScalarCall *call)
 {
     const Separators *separators = call->bound;
     Text *results = call->result.values;
     for (uint32_t row = 0; row < call->count; row++) {
         Bytes text = bytes_of(&call_texts(call, 0)[row]);
-        char *out = ARENA_RAW(call->arena, char, text.size + 1);
-#pragma GCC unroll 8
-        for (size_t i = 0; i < text.size; i++)
-            out[i] = (char)separators->marked[(uint8_t)text.data[i]];
-        results[row] =
-            text_view(out, separators->in_runs ? squeeze(out, text.size, (char)separators->mark) : text.size);
+        char *out = ARENA_RAW(call->arena, char, text.size + sizeof(Block));
+        bool squeezes = mark_members(separators, text, out) && separators->in_runs;
+        results[row] = text_view(out, squeezes ? squeeze(out, text.size, (char)separators->mark) : text.size);
     }
     return true;
 }
@@ -112,8 +136,12 @@ static bool find_members(const ScalarBinding *binding, Separators *separators, b
         if (is_member[byte] && byte < ASCII_END)
             separators->mark = (uint8_t)byte;
     }
-    for (int byte = 0; byte < 256; byte++)
-        separators->marked[byte] = is_member[byte] ? separators->mark : (uint8_t)byte;
+    for (int byte = 0; byte < 256; byte++) {
+        if (is_member[byte] && byte && is_member[byte - 1])
+            separators->ranges[separators->range_count - 1].more += 1;
+        else if (is_member[byte])
+            separators->ranges[separators->range_count++].first += (uint8_t)byte;
+    }
     /* Each byte of a longer character would count as a match of its own, which only a run hides. */
     *is_plain = is_member[separators->mark] && (separators->in_runs || !is_member[ASCII_END]);
     return true;
