@@ -40,6 +40,13 @@ static inline bool vector_is_null(const Vector *vector, size_t row)
     return vector->nulls && vector->nulls[row];
 }
 
+/* The NULL flags of up to a batch of rows, whether or not the vector has any. */
+static inline const uint8_t *null_flags(const Vector *vector)
+{
+    static const uint8_t none[BATCH_ROWS];
+    return vector->nulls ? vector->nulls : none;
+}
+
 static inline void *vector_at(const Vector *vector, size_t row)
 {
     return (char *)vector->values + row * type_width(vector->type);

@@ -117,6 +117,7 @@ typedef struct SortKey {
 typedef enum CombinerKind {
     COMBINE_NONE,
     COMBINE_AGGREGATE, /* For REDUCE_AGGREGATE, when every aggregate is combinable. */
+    COMBINE_BUNDLE,    /* Otherwise, if the groups seem few: packs each group's rows under one key. */
     /* Drops rows that `top_count` others of their group are known to precede. It lets more through, so what
      * follows must still rank or limit them. */
     COMBINE_TOP,

@@ -10,3 +10,5 @@
 /* Yields combined_schema(). A key may come out many times. */
 Stage *aggregate_combiner_new(const Job *job, TaskContext *task, Stage *next);
 Stage *top_combiner_new(const Job *job, TaskContext *task, Stage *next);
+/* Yields bundled_schema(). Unlike the others, it is flushed after every split. */
+Stage *bundler_new(const Job *job, TaskContext *task, Stage *next);

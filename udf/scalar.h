@@ -137,13 +137,6 @@ void call_set_null(ScalarCall *call, uint32_t row);
 /* Refuses a result that would be longer than a record may be. */
 MUST_CHECK bool call_check_length(ScalarCall *call, Int128 bytes);
 
-/* The NULL flags of up to a batch of rows, whether or not the vector has any. */
-static inline const uint8_t *null_flags(const Vector *vector)
-{
-    static const uint8_t none[BATCH_ROWS];
-    return vector->nulls ? vector->nulls : none;
-}
-
 static inline const Text *call_texts(const ScalarCall *call, uint32_t arg)
 {
     return call->args[arg].values;

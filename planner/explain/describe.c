@@ -238,6 +238,9 @@ static void describe_combiner(Describer *describer, const Job *job)
     Buffer *out = &describer->line;
     if (job->combiner == COMBINE_AGGREGATE) {
         write_aggregates(out, job);
+    } else if (job->combiner == COMBINE_BUNDLE) {
+        buffer_append_string(out, "bundle rows");
+        write_grouping(out, job);
     } else if (job->combiner == COMBINE_TOP) {
         buffer_printf(out, "top %" PRIu64, job->top_count);
         write_grouping(out, job);

@@ -68,22 +68,35 @@ static void name_computed_keys(Lowering *lowering, const Shuffle *shuffle, const
     }
 }
 
+static CombinerKind choose_combiner(const Relation *grouping)
+{
+    enum { MOST_BUNDLED_GROUPS = 4096, LEAST_BUNDLE_ROWS = 32 };
+    if (grouping->order.count)
+        return COMBINE_NONE;
+    bool combinable = true;
+    for (uint32_t i = 0; i < grouping->aggregates.count; i++)
+        combinable &= grouping->aggregates.items[i].aggregate->combinable;
+    if (combinable)
+        return COMBINE_AGGREGATE;
+    bool has_few_groups = grouping->rows >= 1 && grouping->rows <= MOST_BUNDLED_GROUPS &&
+                          grouping->rows * LEAST_BUNDLE_ROWS <= grouping->input->rows;
+    return grouping->exprs.count && has_few_groups ? COMBINE_BUNDLE : COMBINE_NONE;
+}
+
 void lower_aggregate(Lowering *lowering, Flow *flow, const Relation *relation)
 {
     Shuffle shuffle = shuffle_by(lowering, relation->exprs, relation->key_orders, relation->order);
     name_computed_keys(lowering, &shuffle, relation);
     uint32_t count = relation->aggregates.count;
     AggregateCall *calls = ARENA_NEW(lowering->arena, AggregateCall, count);
-    bool combinable = !relation->order.count;
     for (uint32_t i = 0; i < count; i++) {
         const BoundAggregate *bound = &relation->aggregates.items[i];
         calls[i].aggregate = bound->aggregate;
         calls[i].args = place_all(lowering, &shuffle, bound->args);
         calls[i].filter = place_optional(lowering, &shuffle, bound->filter);
-        combinable &= bound->aggregate->combinable;
     }
     Job *job = start_shuffle(lowering, flow, &shuffle, REDUCE_AGGREGATE);
-    job->combiner = combinable ? COMBINE_AGGREGATE : COMBINE_NONE;
+    job->combiner = choose_combiner(relation);
     job->any_order = relation->any_order;
     job->aggregates.items = calls;
     job->aggregates.count = count;

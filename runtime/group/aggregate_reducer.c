@@ -2,7 +2,7 @@
  *
  * A batch is taken in two parts. The rows before its last group start complete the open group and any others,
  * which are finished together; then the states are emptied, and the rest of the rows open the next group. */
-#include "runtime/group/states.h"
+#include "runtime/group/bundles.h"
 #include "runtime/reducer.h"
 #include "runtime/shuffle/layout.h"
 
@@ -25,6 +25,8 @@ static bool add_rows(AggregateReducer *reducer, const Batch *batch, const uint32
     if (reducer->job->combiner == COMBINE_AGGREGATE)
         return states_merge(&reducer->states, batch->columns + reducer->job->group_keys, groups, batch->count,
                             &reducer->scratch, err);
+    if (reducer->job->combiner == COMBINE_BUNDLE)
+        return states_add_bundles(&reducer->states, batch, groups, &reducer->position, err);
     reducer->position += batch->count;
     return states_update(&reducer->states, batch, groups, reducer->position - batch->count, &reducer->scratch,
                          err);

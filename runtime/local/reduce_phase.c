@@ -88,7 +88,7 @@ static bool add_partition(ReducePhase *phase, Dataset *rows, bool is_sorted, uin
         return true;
     }
     bool is_shared = !is_plain_sort && job->combiner != COMBINE_AGGREGATE &&
-                     is_too_large(phase->run, rows->rows, all_rows);
+                     job->combiner != COMBINE_BUNDLE && is_too_large(phase->run, rows->rows, all_rows);
     if (is_shared && !is_sorted && !sort_on_all_threads(phase->run, rows, err))
         return false;
     if (is_shared && job->reducer == REDUCE_WINDOW && windows_can_be_shared(job))

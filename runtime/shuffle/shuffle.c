@@ -11,6 +11,7 @@
 #define MOST_PARTITIONS 2048
 #define LEAST_CHUNK_ROWS 8192
 #define MOST_SORTED_ROWS (UINT64_C(1) << 20)
+#define BYTES_PER_WEIGHT 128
 #define ROWS_PER_SLICE 128 /* What a chunk should give each partition, for a block's overhead to vanish. */
 
 uint64_t sortable_rows(const Schema *schema, const Dataset *rows, size_t memory)
@@ -19,12 +20,20 @@ uint64_t sortable_rows(const Schema *schema, const Dataset *rows, size_t memory)
     return MIN(MAX(memory / row_size, 64), MOST_SORTED_ROWS);
 }
 
+/* A very long row, such as a bundle, counts as several. */
+static uint64_t row_weight(const Dataset *rows)
+{
+    return 1 + rows->long_bytes / MAX(rows->rows, 1) / BYTES_PER_WEIGHT;
+}
+
 /* Chunks and partitions of the same size keep both as small as they can be: rows = chunks * partitions *
  * slice. */
 static uint64_t chunk_rows(const Schema *schema, const Dataset *rows, const TaskContext *task)
 {
-    uint64_t balanced = (uint64_t)sqrt((double)rows->rows * ROWS_PER_SLICE);
-    return MIN(MAX(balanced, LEAST_CHUNK_ROWS), sortable_rows(schema, rows, task->memory) / 2);
+    uint64_t weight = row_weight(rows),
+             balanced = (uint64_t)sqrt((double)(rows->rows * weight) * ROWS_PER_SLICE);
+    return MIN(MAX(MAX(balanced, LEAST_CHUNK_ROWS) / weight, 1),
+               sortable_rows(schema, rows, task->memory) / 2);
 }
 
 uint32_t shuffle_fan_out(const Schema *schema, const Dataset *rows, const TaskContext *task)
@@ -33,7 +42,7 @@ uint32_t shuffle_fan_out(const Schema *schema, const Dataset *rows, const TaskCo
     uint64_t chunks = rows->rows / each + 1;
     /* The list of blocks cannot spill, so it gets a sixteenth of the budget. */
     uint64_t affordable = task->settings->memory / 16 / sizeof(Block) / chunks;
-    uint64_t most = MIN(MIN(affordable, each / 16), MOST_PARTITIONS);
+    uint64_t most = MIN(MIN(affordable, each * row_weight(rows) / 16), MOST_PARTITIONS);
     return (uint32_t)MIN(chunks, MAX(most, 8));
 }
 
@@ -61,8 +70,7 @@ typedef struct Dealer {
     Buffer partition_of;
 } Dealer;
 
-/* A counting sort. Afterwards ends[p] is where partition p's rows end in the result. */
-static uint32_t *group_rows(Arena *arena, const uint16_t *partitions, uint32_t count, uint32_t *ends,
+uint32_t *rows_by_partition(Arena *arena, const uint16_t *partitions, uint32_t count, uint32_t *ends,
                             uint32_t partition_count)
 {
     for (uint32_t row = 0; row < count; row++)
@@ -97,7 +105,7 @@ static bool deal_chunk(const Partitioner *partitioner, Dealer *dealer, Chunk *ch
     const uint16_t *partitions = partitioner_route(partitioner, &dealer->table, &dealer->scratch);
     uint32_t *ends = ARENA_NEW(&dealer->scratch, uint32_t, partitioner->count);
     const uint32_t *rows =
-        group_rows(&dealer->scratch, partitions, dealer->table.rows.count, ends, partitioner->count);
+        rows_by_partition(&dealer->scratch, partitions, dealer->table.rows.count, ends, partitioner->count);
 
     dealer->partition_of.size = 0;
     for (uint32_t partition = 0, at = 0; partition < partitioner->count; partition++)

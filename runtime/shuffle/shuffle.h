@@ -23,3 +23,8 @@ uint32_t shuffle_fan_out(const Schema *schema, const Dataset *rows, const TaskCo
 MUST_CHECK bool shuffle(Dataset *rows, const Partitioner *partitioner, const TaskContext *task,
                         uint32_t threads, Shuffled *result, Error *err);
 void shuffled_free(Shuffled *shuffled);
+
+/* A stable counting sort. `ends` starts as zeros; ends[p] becomes where partition p's rows end in the result.
+ */
+uint32_t *rows_by_partition(Arena *arena, const uint16_t *partitions, uint32_t count, uint32_t *ends,
+                            uint32_t partition_count);

@@ -20,6 +20,8 @@ static Stage *combiner_new(const Job *job, TaskContext *task, Stage *output)
 {
     if (job->combiner == COMBINE_NONE)
         return output;
+    if (job->combiner == COMBINE_BUNDLE)
+        return bundler_new(job, task, output);
     return job->combiner == COMBINE_TOP ? top_combiner_new(job, task, output)
                                         : aggregate_combiner_new(job, task, output);
 }
@@ -121,7 +123,8 @@ bool mapper_run(Mapper *mapper, const MapSplit *split, Error *err)
 {
     mapper->task->position = split->number << ROW_POSITION_BITS;
     mapper->task->counters.map_tasks++;
-    return read_split(mapper, split, err) && stages_flush(mapper->first, mapper->combiner, err);
+    Stage *lasting = mapper->input->job->combiner == COMBINE_BUNDLE ? mapper->output : mapper->combiner;
+    return read_split(mapper, split, err) && stages_flush(mapper->first, lasting, err);
 }
 
 bool mapper_drain(Mapper *mapper, Error *err)

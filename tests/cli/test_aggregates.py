@@ -77,7 +77,7 @@ KEPT = {
 
 
 class AggregateTest(MrsqlTest):
-    def check(self, calls, groups_of_rows):
+    def check(self, calls, groups_of_rows, combiner=""):
         rng = random.Random(len(groups_of_rows))
 
         def sometimes(value):
@@ -93,8 +93,10 @@ class AggregateTest(MrsqlTest):
             groups[row[0]].append(row)
         expected = [[meaning(groups[key]) for meaning in calls.values()] for key in sorted(groups)]
         grouping = "GROUP BY g" if len(groups) > 1 else ""
+        sql = f"SELECT {', '.join(calls)} FROM {TABLE} {grouping}"
+        self.assertRegex(self.query(f"EXPLAIN {sql}"), f"combiner +{combiner}")
         for settings in SETTINGS:
-            found = self.rows(f"SELECT {', '.join(calls)} FROM {TABLE} {grouping}", *settings)
+            found = self.rows(sql, *settings)
             self.assertEqual(len(found), len(expected))
             for texts, values in zip(found, expected):
                 for call, text, value in zip(calls, texts, values):
@@ -114,6 +116,12 @@ class AggregateTest(MrsqlTest):
         groups = [i // 333 for i in range(5000)]
         self.check(COMBINABLE, groups)
         self.check(KEPT, groups)
+
+    def test_rows_of_few_groups_travel_in_bundles(self):
+        rng = random.Random(2)
+        calls = {**COMBINABLE, **KEPT, "list(g) FILTER (WHERE n > 0)":
+                 lambda rows: str([row[0] for row in rows if (row[N] or 0) > 0])}
+        self.check(calls, rng.choices(range(12), [2**-size + 0.01 for size in range(12)], k=7000), "bundle")
 
     def test_one_group(self):
         self.check(COMBINABLE, [0] * 4000)
