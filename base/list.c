@@ -10,9 +10,10 @@ static ALWAYS_INLINE char *copy_blocks(void *target, const void *source, size_t 
 {
     enum { BLOCK = MEMORY_SLACK / 2 };
     size_t at = 0;
-    do
-        memcpy((char *)target + at, (const char *)source + at, BLOCK);
-    while ((at += BLOCK) < size);
+    do {
+        char block[BLOCK]; /* The source's slack may be the target. */
+        memcpy((char *)target + at, memcpy(block, (const char *)source + at, BLOCK), BLOCK);
+    } while ((at += BLOCK) < size);
     return (char *)target + size;
 }
 

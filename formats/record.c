@@ -196,7 +196,7 @@ Text field_text(const Layout *layout, const Field *field, Arena *arena)
     const char *at = field->text, *end = at + field->length;
     while (at < end) {
         const size_t step = 16;
-        memcpy(out, at, step);
+        memmove(out, at, step);
         size_t plain = (size_t)__builtin_ctz(match_sixteen(at, escape) | 1U << MIN((size_t)(end - at), step));
         at += plain;
         out += plain;

@@ -105,7 +105,7 @@ static void pair_literals(Step *steps)
         Step first = steps[at], second = steps[at >> step_code_bits(first)];
         Step literal = step_literals(second), pair = first + second + (literal << 24) - (literal << 16);
         bool is_literal = token_literals(step_token(first), 0);
-        steps[at] = is_literal & ((uint16_t)pair >> 8 <= STEP_BITS) ? pair : first;
+        steps[at] = (is_literal & ((uint16_t)pair >> 8 <= STEP_BITS)) ? pair : first;
     }
 }
 

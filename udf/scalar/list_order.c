@@ -45,7 +45,7 @@ static ALWAYS_INLINE uint32_t find_element(ListView list, Type type, const void 
     for (uint32_t first = 0; first < list.count; first += SHORT_LIST) {
         uint32_t found = 0;
         for (uint32_t k = MIN(first + SHORT_LIST, list.count); k > first; k--)
-            found = element_equals(list, k - 1, type, value) & !list.nulls[k - 1] ? k : found;
+            found = (element_equals(list, k - 1, type, value) & !list.nulls[k - 1]) ? k : found;
         if (found)
             return found;
     }
