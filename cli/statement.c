@@ -43,7 +43,9 @@ static bool plan_action(Execution *execution, Error *err)
     execution->destination.lists_as_json = options->settings.dialect == DIALECT_HIVE;
     execution->planned = (PlanOptions){
         .settings = &options->settings,
-        .destination = action->kind == ACTION_STORE ? NULL : &execution->destination,
+        .destination =
+            action->kind == ACTION_STORE || action->kind == ACTION_ASK ? NULL : &execution->destination,
+        .has_sequel = action->kind == ACTION_ASK,
         .lessons = execution->lessons,
     };
     const Plan *plan = plan_query(action->query, &execution->planned, err);
@@ -96,6 +98,43 @@ static bool store_rows(Execution *execution, Error *err)
     catalog_store(execution->catalog, action, rows, dataset_rows(rows));
     engine_keep_statement(dataset_rows(rows));
     return true;
+}
+
+static bool read_texts(Execution *execution, NameList *texts, Error *err)
+{
+    const Run *run = &execution->run;
+    for (size_t i = 0; i < run->rows->count; i++) {
+        Batch batch;
+        if (!block_read(&run->rows->blocks[i], &run->plan->result.columns, &execution->arena, &batch, err))
+            return false;
+        for (uint32_t row = 0; row < batch.count; row++) {
+            Text text = vector_get(&batch.columns[0], row).text;
+            if (memchr(text_data(&text), '\0', text_length(&text)))
+                return error_set(err, ERR_DATA, execution->action.span,
+                                 "a value of the PIVOT holds a NUL byte, and cannot name a column");
+            ARRAY_PUSH(&execution->arena, *texts,
+                       arena_strndup(&execution->arena, text_data(&text), text_length(&text)));
+        }
+    }
+    return true;
+}
+
+/* Always fails: with ERR_RESTART once the catalog has its answer. */
+static bool answer_question(Execution *execution, Error *err)
+{
+    if (execution->options->engine != ENGINE_LOCAL) /* A cluster's tasks bind the statement by themselves. */
+        return error_set(err, ERR_BIND, execution->action.span,
+                         "on a cluster, the values of a PIVOT must be listed after IN");
+    execution->run.keep_rows = true;
+    if (!run_jobs(execution, err))
+        return false;
+    NameList texts = { 0 };
+    bool read = read_texts(execution, &texts, err);
+    dataset_free(execution->run.rows);
+    if (!read)
+        return false;
+    catalog_answer(execution->catalog, texts);
+    return error_set(err, ERR_RESTART, NO_SPAN, "the columns of a PIVOT are now known");
 }
 
 static void list_parts(Execution *execution, const PartSummary *parts, uint32_t count)
@@ -162,6 +201,8 @@ static bool attempt(Execution *execution, const AstStatement *statement, Error *
         return options_set(execution->options, action->name, action->value, action->span, err);
     if (!plan_action(execution, err))
         return false;
+    if (action->kind == ACTION_ASK)
+        return answer_question(execution, err);
     if (action->explain)
         return explain(execution, err);
     if (!(action->kind == ACTION_STORE ? store_rows(execution, err) : write_rows(execution, err)))

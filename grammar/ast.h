@@ -117,12 +117,13 @@ typedef enum AstKind {
     AST_EXISTS,
     AST_LIST_QUERY, /* ARRAY(query) */
     AST_ANY,        /* args[0] text ANY (query) */
-    AST_NAMED,      /* text = args[0], as an argument or within AST_STRUCT. */
+    AST_NAMED,      /* text = args[0], as an argument, within AST_STRUCT or among a PIVOT's values. */
     AST_LAMBDA,     /* body, parameter, ... */
     AST_STRUCT,     /* {name: value, ...} */
     AST_ROLLUP,     /* These three only in GROUP BY. */
     AST_CUBE,
     AST_GROUPING_SETS,
+    AST_PIVOT_CELL, /* Made by the binder: a value, and the condition that the rows of its aggregates meet. */
 } AstKind;
 
 struct AstExpr {
@@ -144,7 +145,8 @@ typedef enum AstTableKind {
     AST_TABLE_PATH,
     AST_TABLE_CALL,
     AST_TABLE_QUERY,
-    AST_TABLE_JOIN
+    AST_TABLE_JOIN,
+    AST_TABLE_PIVOT, /* Of `left`. */
 } AstTableKind;
 
 typedef enum AstJoinKind { AST_INNER, AST_LEFT, AST_RIGHT, AST_FULL, AST_SEMI, AST_ANTI } AstJoinKind;
@@ -153,6 +155,15 @@ typedef struct AstAlias {
     AstName name;
     AstNames columns;
 } AstAlias;
+
+typedef struct AstPivot {
+    bool unpivots;
+    AstItems on;
+    AstItems aggregates; /* These two only for PIVOT. */
+    AstExprs group_by;
+    AstNames into; /* These two only for UNPIVOT: the column of names, then those of values. */
+    bool keeps_nulls;
+} AstPivot;
 
 struct AstTable {
     AstTableKind kind;
@@ -167,6 +178,7 @@ struct AstTable {
     bool natural, asof;
     AstExpr *on;
     AstExprs using; /* Columns. */
+    const AstPivot *pivot;
 };
 
 typedef struct AstTransform {

@@ -57,6 +57,15 @@ AstExpr *ast_list(Builder *builder, AstKind kind, AstExprs args, Span span)
     return node;
 }
 
+AstNames ast_names(Builder *builder, Token first, AstNames rest)
+{
+    AstNames names = { 0 };
+    ARRAY_PUSH(builder->arena, names, token_name(first));
+    for (uint32_t i = 0; i < rest.count; i++)
+        ARRAY_PUSH(builder->arena, names, rest.items[i]);
+    return names;
+}
+
 AstExprs ast_one(Builder *builder, AstExpr *expr)
 {
     AstExprs list = { 0 };
@@ -262,6 +271,14 @@ AstTable *ast_join(Builder *builder, AstJoinKind kind, AstTable *left, AstTable 
     join->left = left;
     join->right = right;
     return join;
+}
+
+AstTable *ast_pivot(Builder *builder, AstTable *input, AstPivot pivot, Span span)
+{
+    AstTable *table = ast_table(builder, AST_TABLE_PIVOT, span);
+    table->left = input;
+    table->pivot = arena_copy(builder->arena, &pivot, sizeof pivot);
+    return table;
 }
 
 AstQuery *ast_query(Builder *builder, AstQueryKind kind, AstQuery *branch, Span span)

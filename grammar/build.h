@@ -56,6 +56,7 @@ AstExpr *ast_method(Builder *builder, AstExpr *receiver, Token name, AstExprs ar
 AstExpr *ast_close_call(Builder *builder, AstExpr *call);
 AstModifiers *ast_modifiers(Builder *builder, AstExpr *call);
 AstExpr *ast_star(Builder *builder, const char *table, Span span);
+AstNames ast_names(Builder *builder, Token first, AstNames rest);
 AstExprs ast_one(Builder *builder, AstExpr *expr);
 void ast_order_by(Builder *builder, AstOrderings *order,
                   AstOrdering key); /* A row gives a key for each field. */
@@ -64,6 +65,7 @@ AstOrderings ast_ascending(Builder *builder, AstExprs keys);
 AstTable *ast_table(Builder *builder, AstTableKind kind, Span span);
 AstTable *ast_table_call(Builder *builder, Token name, AstExprs args, Span span);
 AstTable *ast_join(Builder *builder, AstJoinKind kind, AstTable *left, AstTable *right);
+AstTable *ast_pivot(Builder *builder, AstTable *input, AstPivot pivot, Span span);
 AstQuery *ast_query(Builder *builder, AstQueryKind kind, AstQuery *branch, Span span);
 AstQuery *ast_select(Builder *builder, AstSelect *head, AstTable *from, const AstSelect *rest, Span span);
 AstQuery *ast_select_all(Builder *builder, AstTable *from);

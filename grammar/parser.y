@@ -4,6 +4,7 @@
  * to a name everywhere else; and a rule is reduced only once the next token is seen, as span_so_far() needs. */
 
 %include {
+#include "base/names.h"
 #include "grammar/hive.h"
 #include "grammar/lambdas.h"
 
@@ -34,9 +35,9 @@
     ALL ANALYZE ANTI ANY ARRAY ASC BETWEEN BOUNDS CASCADE COMMENT COPY CREATE CROSS CUBE DATABASE DELIMITED DESC DESCRIBE
     DIRECTORY DIV DROP END ESCAPE EXCEPT EXCLUDE EXPLAIN EXTERNAL FILTER FOLLOWING FOR FULL FUNCTION FUNCTIONS
     GROUPS HAVING IF IN INNER INPATH INSERT INTERSECT INTO IS ISNULL JOIN LATERAL LEFT LIKE LIMIT LOAD LOCAL LOCATION
-    MAP MATERIALIZED NATURAL NOTNULL OFFSET ONLY ORDINALITY OUTER OVER OVERWRITE PARTITION PRECEDING QUALIFY RANGE
+    MAP MATERIALIZED NATURAL NOTNULL OFFSET ONLY ORDINALITY OUTER OVER OVERWRITE PARTITION PIVOT PRECEDING QUALIFY RANGE
     RECURSIVE RENAME REPLACE RIGHT ROLLUP ROWS SEMI SEPARATOR SHOW SIDE STORED SUMMARIZE TABLE TABLES TBLPROPERTIES
-    TEMPORARY TO UNION UNIT UNKNOWN USE VALUES VIEW WINDOW WITH.
+    TEMPORARY TO UNION UNIT UNKNOWN UNPIVOT USE VALUES VIEW WINDOW WITH.
 
 %nonassoc LOWEST.
 %left COMMA.
@@ -429,6 +430,7 @@ star(A) ::= star(A) EXCLUDE column(C). { A->star->exclude = ast_one(builder, C);
 star(A) ::= star(A) EXCLUDE LP columns(C) RP. { A->star->exclude = C; }
 star(A) ::= star(A) REPLACE LP items(I) RP. { A->star->replace = I; }
 star(A) ::= star(A) RENAME LP items(I) RP. { A->star->rename = I; }
+star(A) ::= star(A) LIKE|NOT_LIKE(T) string. { ast_refusal(builder, T.span, "LIKE after *"); }
 
 %type column { AstExpr * }
 column(A) ::= ID(N). [LOWEST] { A = ast_column(builder, NULL, N, N.span); }
@@ -642,6 +644,55 @@ alias(A) ::= . { A = (AstAlias){ 0 }; }
 alias(A) ::= ID(N) names_opt(C). { A = (AstAlias){ token_name(N), C }; }
 alias(A) ::= AS ID|STRING(N) names_opt(C). { A = (AstAlias){ token_name(N), C }; }
 
+/* PIVOT and UNPIVOT, as DuckDB's statements and as the standard's clauses. */
+
+simple(A) ::= PIVOT(K) table(T) pivot_on(O) pivot_using(U) pivot_keys(G). {
+    A = ast_select_all(builder, ast_pivot(builder, T, (AstPivot){ .on = O, .aggregates = U, .group_by = G }, SINCE(K)));
+}
+simple(A) ::= UNPIVOT(K) table(T) ON items(O) unpivot_into(N). {
+    A = ast_select_all(builder, ast_pivot(builder, T, (AstPivot){ .unpivots = true, .on = O, .into = N }, SINCE(K)));
+}
+table(A) ::= table(T) PIVOT(K) LP items(U) FOR pivot_for(O) pivot_keys(G) RP alias(N). {
+    A = ast_pivot(builder, T, (AstPivot){ .on = O, .aggregates = U, .group_by = G }, K.span);
+    A->alias = N;
+}
+table(A) ::= table(T) UNPIVOT|UNPIVOT_WITH_NULLS(K) LP value_names(V) FOR ID(C) IN LP items(O) RP RP alias(N). {
+    AstPivot pivot = { .unpivots = true, .on = O, .into = ast_names(builder, C, V), .keeps_nulls = K.kind != TK_UNPIVOT };
+    A = ast_pivot(builder, T, pivot, K.span);
+    A->alias = N;
+}
+
+%type pivot_on { AstItems }
+pivot_on(A) ::= . { A = (AstItems){ 0 }; }
+pivot_on(A) ::= ON pivot_exprs(L). { A = L; }
+%type pivot_exprs { AstItems }
+pivot_exprs(A) ::= expr(E). { A = (AstItems){ 0 }; PUSH(A, (AstItem){ .expr = E }); }
+pivot_exprs(A) ::= pivot_exprs(A) COMMA expr(E). { PUSH(A, (AstItem){ .expr = E }); }
+%type pivot_using { AstItems }
+pivot_using(A) ::= . { A = (AstItems){ 0 }; }
+pivot_using(A) ::= USING items(L). { A = L; }
+%type pivot_keys { AstExprs }
+pivot_keys(A) ::= . { A = (AstExprs){ 0 }; }
+pivot_keys(A) ::= GROUP_BY exprs(L). { A = L; }
+%type pivot_for { AstItems }
+pivot_for(A) ::= pivot_in(E). { A = (AstItems){ 0 }; PUSH(A, (AstItem){ .expr = E }); }
+pivot_for(A) ::= pivot_for(A) pivot_in(E). { PUSH(A, (AstItem){ .expr = E }); }
+%type pivot_in { AstExpr * }
+pivot_in(A) ::= column(C) IN LP candidates(L) RP. { A = ast_prefixed(builder, AST_IN, C, L, SINCE(*C)); }
+pivot_in(A) ::= LP(P) columns(C) RP IN LP candidates(L) RP. {
+    A = ast_prefixed(builder, AST_IN, ast_list(builder, AST_ROW, C, P.span), L, SINCE(P));
+}
+%type unpivot_into { AstNames }
+unpivot_into(A) ::= . { A = (AstNames){ 0 }; }
+unpivot_into(A) ::= INTO ID(K) ID|STRING(N) ID(L) names(V). {
+    if (!names_equal(K.text, "name") || !(names_equal(L.text, "value") || names_equal(L.text, "values")))
+        ast_error(builder, SINCE(K), "this must read NAME column VALUE column");
+    A = ast_names(builder, N, V);
+}
+%type value_names { AstNames }
+value_names(A) ::= ID(N). { A = ast_names(builder, N, (AstNames){ 0 }); }
+value_names(A) ::= LP names(L) RP. { A = L; }
+
 /* Expressions. */
 
 %type exprs { AstExprs }
@@ -719,7 +770,13 @@ expr(A) ::= expr(E) BETWEEN|NOT_BETWEEN(O) expr(L) AND expr(H). {
     A->kind = AST_BETWEEN;
     A = ast_not(builder, O.kind == TK_NOT_BETWEEN, A);
 }
-expr(A) ::= expr(E) IN|NOT_IN(O) LP exprs(L) RP. {
+%type candidates { AstExprs }
+candidates(A) ::= candidate(E). { A = ast_one(builder, E); }
+candidates(A) ::= candidates(A) COMMA candidate(E). { PUSH(A, E); }
+%type candidate { AstExpr * }
+candidate(A) ::= expr(A).
+candidate(A) ::= expr(E) AS ID|STRING(N). { A = ast_named(builder, N, E); } /* For PIVOT. */
+expr(A) ::= expr(E) IN|NOT_IN(O) LP candidates(L) RP. {
     A = ast_not(builder, O.kind == TK_NOT_IN, ast_prefixed(builder, AST_IN, E, L, SINCE(*E)));
 }
 expr(A) ::= expr(E) IN|NOT_IN(O) paren_query(Q). {

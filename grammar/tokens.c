@@ -227,7 +227,7 @@ static bool ends_list(int kind)
 static bool may_open_query(int kind)
 {
     return kind == TK_DESC || kind == TK_DESCRIBE || kind == TK_SHOW || kind == TK_SUMMARIZE ||
-           kind == TK_TABLE || kind == TK_WITH;
+           kind == TK_TABLE || kind == TK_WITH || kind == TK_PIVOT || kind == TK_UNPIVOT;
 }
 
 static bool follows_operand(Lexeme lexeme)

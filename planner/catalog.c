@@ -159,6 +159,11 @@ static void remember_columns(Catalog *catalog, const Source *source)
     }
 }
 
+void catalog_answer(Catalog *catalog, NameList texts)
+{
+    ARRAY_PUSH(&catalog->statement_arena, catalog->answers, texts);
+}
+
 void catalog_end_statement(Catalog *catalog)
 {
     for (uint32_t i = 0; i < catalog->sources.count; i++) {
@@ -166,6 +171,7 @@ void catalog_end_statement(Catalog *catalog)
         source_close(catalog->sources.items[i].source);
     }
     memset(&catalog->sources, 0, sizeof catalog->sources);
+    memset(&catalog->answers, 0, sizeof catalog->answers);
     arena_free(&catalog->statement_arena);
 }
 

@@ -25,6 +25,9 @@ typedef enum ActionKind {
     ACTION_COPY,  /* A query with a destination of its own. */
     ACTION_STORE, /* Run the query and hand its rows to catalog_store(). */
     ACTION_SET,
+    /* The columns of a PIVOT depend on the data. Run the query, hand its one column of text to
+     * catalog_answer(), and bind the statement again. */
+    ACTION_ASK,
 } ActionKind;
 
 typedef struct Action {
@@ -48,6 +51,7 @@ bool catalog_revise_types(Catalog *catalog, const Error *err);
 void catalog_explain_failure(const Catalog *catalog, Error *err);
 /* Completes ACTION_STORE, taking `rows`: all of the table's, which is `append_to` itself if there was one. */
 void catalog_store(Catalog *catalog, const Action *action, Dataset *rows, uint64_t row_count);
+void catalog_answer(Catalog *catalog, NameList texts); /* Which must last until the statement ends. */
 /* Closes the files that the statement opened, and remembers their columns for catalog_names(). */
 void catalog_end_statement(Catalog *catalog);
 /* For completion: tables and views; unless `only_tables`, also SQL functions and the columns seen so far. */

@@ -49,7 +49,7 @@ static int compare_addresses(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-static void announce_scans(Arena *arena, const Plan *plan)
+static void announce_scans(Arena *arena, const Plan *plan, bool has_sequel)
 {
     ARRAY(Source *) scans = { 0 };
     for (uint32_t j = 0; j < plan->jobs.count; j++)
@@ -61,7 +61,7 @@ static void announce_scans(Arena *arena, const Plan *plan)
     for (uint32_t start = 0, end = 0; start < scans.count; start = end) {
         while (end < scans.count && scans.items[end] == scans.items[start])
             end++;
-        source_expect_scans(scans.items[start], end - start);
+        source_expect_scans(scans.items[start], end - start + has_sequel);
     }
 }
 
@@ -91,6 +91,6 @@ const Plan *plan_query(BoundQuery *query, const PlanOptions *options, Error *err
     last->output_kind = OUTPUT_RESULT;
     plan->result.columns = (Schema){ width, last->output.types, query->names };
     plan->partitioning = query->partitioning;
-    announce_scans(arena, plan);
+    announce_scans(arena, plan, options->has_sequel);
     return plan;
 }

@@ -7,6 +7,7 @@ typedef struct PlanOptions {
     const Settings *settings;
     const Destination *destination; /* NULL if the result is stored as a table. */
     PlanLessons lessons;
+    bool has_sequel; /* A later plan reads the same sources, so a pipe must be kept. */
 } PlanOptions;
 
 /* Rewrites `query`, which is used up, and lowers it. The plan lives in the query's arena. */

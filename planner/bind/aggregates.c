@@ -187,6 +187,14 @@ static Outer *find_owner(const Context *context, const AstExpr *call)
     return NULL;
 }
 
+static bool narrow_filter(const Context *context, BoundAggregate *bound, const Expr *condition)
+{
+    bound->filter = bound->filter && condition
+                        ? make_pair(context, EXPR_AND, condition, bound->filter, condition->span)
+                        : condition;
+    return bound->filter;
+}
+
 const Expr *bind_aggregate(const Context *context, const char *name, const AstExpr *call)
 {
     Outer *owner = find_owner(context, call);
@@ -198,12 +206,11 @@ const Expr *bind_aggregate(const Context *context, const char *name, const AstEx
     BoundAggregate bound;
     if (!bind_aggregate_parts(&inside, name, call, &bound))
         return NULL;
-    if (call->modifiers && call->modifiers->ignore_nulls && bound.args.count) {
-        const Expr *present = make_unary(context, "is_not_null", bound.args.items[0], call->span);
-        if (!(bound.filter =
-                  bound.filter ? make_pair(context, EXPR_AND, bound.filter, present, call->span) : present))
-            return NULL;
-    }
+    if (call->modifiers && call->modifiers->ignore_nulls && bound.args.count &&
+        !narrow_filter(context, &bound, make_unary(context, "is_not_null", bound.args.items[0], call->span)))
+        return NULL;
+    if (context->only_rows && !narrow_filter(context, &bound, context->only_rows))
+        return NULL;
     return add_to_block(context, name, call, bound);
 }
 

@@ -32,6 +32,8 @@ typedef struct Binder {
     uint32_t depth;
     uint64_t work, work_limit; /* Views and functions that use each other twice grow exponentially. */
     uint32_t working_reads;    /* Of recursive tables whose step is being bound. */
+    uint32_t answers_used;     /* Of the catalog's. */
+    BoundQuery *question;      /* What binding stopped for, in place of an error: see ACTION_ASK. */
 } Binder;
 
 typedef struct ScopeColumn {
@@ -76,10 +78,13 @@ typedef struct Item {
     const char *name;
     uint64_t hash; /* Of the name. */
     bool has_alias, has_aggregate;
-    const Expr *source; /* That column. */
+    const ScopeColumn *column; /* That column, */
+    const Expr *source;        /* and its value. */
     const Expr *expr;
     const Expr *key; /* The column of the group key that it is, if GROUP BY names it. */
 } Item;
+
+typedef ARRAY(Item) Items;
 
 /* An aggregate or a window function with its arguments as written, by which a repeated one is known. */
 typedef struct BoundCall {
@@ -92,7 +97,7 @@ typedef struct BoundCall {
 typedef struct Block {
     const AstSelect *ast;
     ColumnId input_end; /* Its FROM clause has only lower ids. */
-    ARRAY(Item) items;  /* Those of the select list, then what only ORDER BY and its like need. */
+    Items items;        /* Those of the select list, then what only ORDER BY and its like need. */
     uint32_t visible_count;
     bool has_keys; /* GROUP BY or HAVING is written. */
     Relation aggregate, window;
@@ -120,8 +125,9 @@ struct Context {
     Steps *steps;
     const char *clause; /* For errors. */
     unsigned allowed;
-    uint32_t alias_count; /* How many of the block's items may be named. */
-    bool in_body;         /* Directly in the body of `frame`, which does not see `scope`. */
+    const Expr *only_rows; /* In a cell of PIVOT: a filter for every aggregate. */
+    uint32_t alias_count;  /* How many of the block's items may be named. */
+    bool in_body;          /* Directly in the body of `frame`, which does not see `scope`. */
 };
 
 #define PUSH(context, array, ...) ARRAY_PUSH((context)->binder->arena, array, __VA_ARGS__)
@@ -277,15 +283,29 @@ Relation *add_steps(const Context *context, Relation *input, Steps steps);
 
 /* items.c */
 MUST_CHECK bool list_items(const Context *context);
+const char *item_name(const Context *context, const AstExpr *ast);
+MUST_CHECK bool check_in_star(const Context *context, const AstExpr *star, const AstExpr *name);
+MUST_CHECK bool star_columns(const Context *context, const AstExpr *star,
+                             AstItems *columns); /* Each named. */
 const Expr *bind_item(const Context *context, const Item *item);
 /* Sets *item to the one that a position such as the 2 of ORDER BY 2 means; to NULL if it is no position. */
 MUST_CHECK bool find_position(const Context *context, const AstExpr *ast, Item **item);
 /* The index of the item that a term of ORDER BY or its like means, added as a hidden one if need be. */
 MUST_CHECK bool bind_term(const Context *context, const AstExpr *ast, uint32_t *index);
 
+/* column_sets.c. Adds `item` to `items`: once for each column if it is a star or holds COLUMNS(...). */
+MUST_CHECK bool expand_columns(const Context *context, AstItem item, AstItems *items);
+
+/* pivot.c */
+MUST_CHECK bool bind_pivot(const Context *context, const AstTable *ast, Rows *rows);
+const Expr *bind_pivot_cell(const Context *context, const AstExpr *ast);
+
 /* select.c, partition.c, query.c, ctes.c and describe.c. `top` is NULL but for a query that is written out.
  */
 MUST_CHECK bool bind_select(const Context *context, const AstQuery *query, BoundQuery *top, Rows *rows);
+/* `rows` holds the input, in place of ast->from, and receives the result. */
+MUST_CHECK bool bind_block(const Context *around, const AstSelect *ast, const AstTail *tail, BoundQuery *top,
+                           Rows *rows);
 MUST_CHECK bool bind_tail(const Context *context, const AstTail *tail, BoundQuery *top, Rows *rows);
 AstExprs partition_terms(const AstPartitioning *ast);
 MUST_CHECK bool bind_partitioning(const Context *context, const AstPartitioning *ast, Positions items,

@@ -3,26 +3,11 @@
 #include "planner/bind/binder.h"
 
 static const char *const unsupported_functions[] = {
-    "columns",
-    "map",
-    "str_to_map",
-    "map_keys",
-    "map_values",
-    "struct",
-    "named_struct",
-    "struct_pack",
-    "row",
-    "reflect",
-    "java_method",
-    "inline",
-    "stack",
-    "json_tuple",
-    "get_json_object",
-    "read_json",
-    "read_json_auto",
-    "read_parquet",
-    "read_xlsx",
-    "parse_url_tuple",
+    "map",          "str_to_map",      "map_keys",        "map_values",
+    "struct",       "named_struct",    "struct_pack",     "row",
+    "reflect",      "java_method",     "inline",          "stack",
+    "json_tuple",   "get_json_object", "read_json",       "read_json_auto",
+    "read_parquet", "read_xlsx",       "parse_url_tuple",
 };
 
 static void offer_functions(const SqlFunctions *functions, NearestName *nearest)
@@ -34,6 +19,10 @@ static void offer_functions(const SqlFunctions *functions, NearestName *nearest)
 void *no_such_function(const Context *context, const AstExpr *call)
 {
     Catalog *catalog = context->binder->catalog;
+    if (names_equal(call->text, "columns"))
+        return bind_error(
+            context, call->span,
+            "COLUMNS is not supported here: an item or a condition may hold one set of columns");
     for (size_t i = 0; i < COUNT_OF(unsupported_functions); i++) {
         if (names_equal(call->text, unsupported_functions[i]))
             return bind_error(context, call->span, "%s() is not supported", unsupported_functions[i]);

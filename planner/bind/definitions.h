@@ -55,8 +55,9 @@ struct Catalog {
 
     Arena statement_arena; /* Survives restarts. */
     ARRAY(OpenSource) sources;
-    Table *pending;        /* What catalog_store() completes. */
-    bool pending_replaces; /* Its files too give way to the new rows. */
+    ARRAY(NameList) answers; /* To the statement's ACTION_ASK, in turn. */
+    Table *pending;          /* What catalog_store() completes. */
+    bool pending_replaces;   /* Its files too give way to the new rows. */
 };
 
 /* The name under which "table" or "database.table" is kept. */

@@ -259,6 +259,8 @@ static const Expr *bind_by_kind(const Context *context, const AstExpr *ast)
         return bind_between(context, ast);
     case AST_IN:
         return bind_in(context, ast);
+    case AST_PIVOT_CELL:
+        return bind_pivot_cell(context, ast);
     case AST_ROW:
         return bind_error(context, span, "a row value is not supported here: it can only be compared");
     case AST_STRUCT:
@@ -267,7 +269,7 @@ static const Expr *bind_by_kind(const Context *context, const AstExpr *ast)
         bind_error(context, span, "a lambda or a JSON path is not supported here");
         return bind_hint(context, "list_transform, list_filter and list_reduce take a lambda.");
     case AST_NAMED:
-        return bind_error(context, span, "this function takes no argument named \"%s\"", ast->text);
+        return bind_error(context, span, "no value named \"%s\" is allowed here", ast->text);
     default:
         return bind_error(context, span, "%s is not allowed here", span_text(context, ast->span));
     }

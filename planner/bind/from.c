@@ -7,7 +7,7 @@ static bool apply_alias(const Context *context, const AstTable *ast, const char 
     const char *name = ast->alias.name.text ? ast->alias.name.text : own_name;
     if (!rows_rename(context, rows, &ast->alias.columns))
         return false;
-    if (ast->kind == AST_TABLE_QUERY || ast->kind == AST_TABLE_JOIN)
+    if (ast->kind == AST_TABLE_QUERY || ast->kind == AST_TABLE_JOIN || ast->kind == AST_TABLE_PIVOT)
         rows_make_unique(context, rows);
     for (uint32_t i = 0; i < rows->columns.count; i++)
         rows->columns.items[i].table = name;
@@ -220,6 +220,9 @@ bool bind_from(const Context *context, const AstTable *ast, Rows *rows)
         return bind_join(context, ast, rows);
     case AST_TABLE_QUERY:
         ok = bind_query(context, ast->query, NULL, rows);
+        break;
+    case AST_TABLE_PIVOT:
+        ok = bind_pivot(context, ast, rows);
         break;
     case AST_TABLE_NAME:
         ok = bind_table_name(context, ast, rows, &name);

@@ -4,10 +4,10 @@
 
 #include "planner/bind/binder.h"
 
-static void add_item(const Context *context, Item item)
+static void add_item(const Context *context, Items *items, Item item)
 {
     item.hash = name_hash(item.name);
-    PUSH(context, context->block->items, item);
+    PUSH(context, *items, item);
 }
 
 static bool is_named(const ScopeColumn *column, const AstExpr *ast)
@@ -23,13 +23,16 @@ static bool in_star(const ScopeColumn *column, const AstExpr *star)
     return star->table ? column->table && names_equal(column->table, star->table) : !column->only_qualified;
 }
 
-static void add_star_column(const Context *context, const AstExpr *ast, const ScopeColumn *column)
+/* What `ast`, a star, makes of `column`; no name if it leaves it out. */
+static Item star_item(const Context *context, const AstExpr *ast, const ScopeColumn *column)
 {
     const AstStar *star = ast->star;
-    Item item = { .name = column->name, .source = column_at(context, column->id, ast->span) };
+    Item item = { .name = column->name,
+                  .column = column,
+                  .source = column_at(context, column->id, ast->span) };
     for (uint32_t i = 0; i < star->exclude.count; i++) {
         if (is_named(column, star->exclude.items[i]))
-            return;
+            return (Item){ 0 };
     }
     for (uint32_t i = 0; i < star->replace.count; i++) {
         if (names_equal(column->name, star->replace.items[i].name.text))
@@ -41,10 +44,10 @@ static void add_star_column(const Context *context, const AstExpr *ast, const Sc
             item.has_alias = true;
         }
     }
-    add_item(context, item);
+    return item;
 }
 
-static bool check_in_star(const Context *context, const AstExpr *star, const AstExpr *name)
+bool check_in_star(const Context *context, const AstExpr *star, const AstExpr *name)
 {
     if (name->kind != AST_COLUMN)
         return bind_error(context, name->span, "only a column can be renamed");
@@ -76,24 +79,45 @@ static bool check_star(const Context *context, const AstExpr *ast)
     return true;
 }
 
-static bool expand_star(const Context *context, const AstExpr *ast)
+static bool expand_star(const Context *context, const AstExpr *ast, Items *items)
 {
     bool found = false;
     if (!check_star(context, ast))
         return false;
     for (uint32_t i = 0; i < context->scope->columns.count; i++) {
-        if (in_star(&context->scope->columns.items[i], ast)) {
-            add_star_column(context, ast, &context->scope->columns.items[i]);
-            found = true;
-        }
+        if (!in_star(&context->scope->columns.items[i], ast))
+            continue;
+        Item item = star_item(context, ast, &context->scope->columns.items[i]);
+        if (item.name)
+            add_item(context, items, item);
+        found = true;
     }
     if (!found && ast->table)
         return bind_error(context, ast->span, "table \"%s\" is not in the FROM clause", ast->table);
     return found || bind_error(context, ast->span, "* needs a FROM clause with a column");
 }
 
+bool star_columns(const Context *context, const AstExpr *star, AstItems *columns)
+{
+    Items items = { 0 };
+    if (!expand_star(context, star, &items))
+        return false;
+    for (uint32_t i = 0; i < items.count; i++) {
+        const Item *item = &items.items[i];
+        AstExpr column = { .kind = AST_COLUMN, .span = star->span };
+        if (item->column) {
+            column.table = item->column->table;
+            column.text = item->column->name;
+        }
+        PUSH(context, *columns,
+             (AstItem){ arena_copy(context->binder->arena, item->ast ? item->ast : &column, sizeof column),
+                        { item->name, star->span } });
+    }
+    return true;
+}
+
 /* A column keeps the spelling that its table gives it. */
-static const char *item_name(const Context *context, const AstExpr *ast)
+const char *item_name(const Context *context, const AstExpr *ast)
 {
     uint32_t found[2];
     if (ast->kind != AST_COLUMN)
@@ -104,17 +128,29 @@ static const char *item_name(const Context *context, const AstExpr *ast)
                : ast->text;
 }
 
+static bool list_item(const Context *context, AstItem written)
+{
+    AstItems repeats = { 0 };
+    if (!expand_columns(context, written, &repeats))
+        return false;
+    for (uint32_t i = 0; i < repeats.count; i++) {
+        const AstItem *ast = &repeats.items[i];
+        add_item(context, &context->block->items,
+                 (Item){ .ast = ast->expr,
+                         .name = ast->name.text ? ast->name.text : item_name(context, ast->expr),
+                         .has_alias = ast->name.text });
+    }
+    return true;
+}
+
 bool list_items(const Context *context)
 {
     Block *block = context->block;
     const AstItems *items = &block->ast->items;
     for (uint32_t i = 0; i < items->count; i++) {
         const AstItem *ast = &items->items[i];
-        if (ast->expr->kind != AST_STAR)
-            add_item(context, (Item){ .ast = ast->expr,
-                                      .name = ast->name.text ? ast->name.text : item_name(context, ast->expr),
-                                      .has_alias = ast->name.text });
-        else if (!expand_star(context, ast->expr))
+        if (!(ast->expr->kind == AST_STAR ? expand_star(context, ast->expr, &block->items)
+                                          : list_item(context, *ast)))
             return false;
         if (block->items.count > MAX_COLUMNS)
             return bind_error(context, ast->expr->span, "a query can have at most %d columns", MAX_COLUMNS);
@@ -189,6 +225,6 @@ bool bind_term(const Context *context, const AstExpr *ast, uint32_t *index)
         if (optional_exprs_equal(block->items.items[*index].expr, expr))
             return true;
     }
-    add_item(context, (Item){ .ast = ast, .name = item_name(context, ast), .expr = expr });
+    add_item(context, &block->items, (Item){ .ast = ast, .name = item_name(context, ast), .expr = expr });
     return true;
 }

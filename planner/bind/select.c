@@ -19,11 +19,19 @@ typedef struct Terms {
     Positions distinct_on, distribute, parts;
 } Terms;
 
-static bool bind_clause(const Context *select, const char *name, const AstExpr *ast, unsigned allowed,
+/* A condition that holds COLUMNS(...) must be true of every column. */
+static bool bind_clause(const Context *select, const char *name, AstExpr *ast, unsigned allowed,
                         Condition *condition)
 {
     Context context = context_for(select, name, &condition->steps, allowed);
-    return !ast || (condition->expr = bind_condition(&context, ast));
+    AstItems repeats = { 0 };
+    AstExpr all = { .kind = AST_AND };
+    if (!ast || !expand_columns(&context, (AstItem){ .expr = ast }, &repeats))
+        return !ast;
+    all.span = ast->span;
+    for (uint32_t i = 0; i < repeats.count; i++)
+        PUSH(select, all.args, repeats.items[i].expr);
+    return (condition->expr = bind_condition(&context, repeats.count > 1 ? &all : all.args.items[0]));
 }
 
 static bool add_grouped_condition(const Context *context, Relation **relation, const Condition *condition)
@@ -220,10 +228,9 @@ static bool add_tail(const Context *context, const AstTail *tail, Terms *terms, 
     return true;
 }
 
-/* `rows` holds the input and receives the result. Not inlined, so
- * that a deep nest of subqueries in FROM does not hold its large frame. */
-static NO_INLINE bool bind_block(const Context *around, const AstSelect *ast, const AstTail *tail,
-                                 BoundQuery *top, Rows *rows)
+/* Not inlined, so that a deep nest of subqueries in FROM does not hold its large frame. */
+NO_INLINE bool bind_block(const Context *around, const AstSelect *ast, const AstTail *tail, BoundQuery *top,
+                          Rows *rows)
 {
     Block block = { .ast = ast, .input_end = around->binder->facts.count };
     Rows input = *rows;

@@ -178,7 +178,11 @@ bool catalog_bind(Catalog *catalog, const AstStatement *statement, Arena *arena,
     binder.columns->arena = arena;
     use_names(&binder, statement);
     *action = (Action){ .span = statement->span };
-    return bind_statement(&(Context){ .binder = &binder, .dialect = statement->dialect }, statement, action);
+    if (bind_statement(&(Context){ .binder = &binder, .dialect = statement->dialect }, statement, action))
+        return true;
+    if (binder.question)
+        *action = (Action){ .kind = ACTION_ASK, .span = statement->span, .query = binder.question };
+    return binder.question;
 }
 
 /* Reading on is worth it only for an error that names a type, or blames a constant. */
