@@ -211,7 +211,10 @@ class Generator:
             name = self.pick("t1", "t1", "t1", "t2", "t2", "t2", "t3", "t3", "t4", "t5", *self.tables * 5)
             return f"{name} AS {alias}", [(f"{alias}.{column}", kind) for column, kind in COLUMNS]
         kinds = ["int", self.pick("int", "text"), self.pick("int", "text")]
-        sql, kinds = self.numbered(outer, depth - 1) if self.chance(0.2) else (self.select(outer, kinds, depth - 1), kinds)
+        if self.chance(0.2):
+            sql, kinds = self.numbered(outer, depth - 1)
+        else:
+            sql = self.select(outer, kinds, depth - 1)
         return f"({sql}) AS {alias}", [(f"{alias}.x{i}", kind) for i, kind in enumerate(kinds)]
 
     def source_and_filter(self, outer, depth):
@@ -291,8 +294,8 @@ class Generator:
         body = self.select([], [kind for _, kind in COLUMNS], 1)
         if self.chance(0.4):
             table = self.pick("t3", "t4", *self.tables)
-            body = (f"SELECT x0, x1, 0, x3 FROM ({body}) {self.pick('UNION', 'UNION ALL')} SELECT t.b, w.b, w.c + 1, t.s "
-                    f"FROM {name} AS w JOIN {table} AS t ON t.a = w.a WHERE w.c < 2")
+            body = (f"SELECT x0, x1, 0, x3 FROM ({body}) {self.pick('UNION', 'UNION ALL')} "
+                    f"SELECT t.b, w.b, w.c + 1, t.s FROM {name} AS w JOIN {table} AS t ON t.a = w.a WHERE w.c < 2")
         self.tables.append(name)
         return f"{name}(a, b, c, s) AS ({body})"
 

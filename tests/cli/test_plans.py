@@ -89,7 +89,8 @@ class PlanTest(MrsqlTest):
         self.assertEqual(len(self.plan("SELECT k, max(v) FROM big GROUP BY k PARTITION BY k INTO 3", "-o", "out")), 1)
 
     def test_a_recursion_reads_its_files_before_the_loop(self):
-        sql = ("EXPLAIN (FORMAT json) WITH RECURSIVE r(n) AS (SELECT 40 UNION ALL SELECT k - 1 FROM small, r WHERE k = n) "
+        sql = ("EXPLAIN (FORMAT json) "
+               "WITH RECURSIVE r(n) AS (SELECT 40 UNION ALL SELECT k - 1 FROM small, r WHERE k = n) "
                "SELECT * FROM r")
         repeated = [job for job in json.loads(self.query(sql, "small.csv"))["jobs"] if job["repeats"]]
         self.assertEqual(len(repeated), 1)

@@ -24,7 +24,8 @@ def duckdb_answers(tables, queries):
     for query in queries:
         script += f"SELECT 'answered' FROM ({query.sql}) HAVING count(*) >= 0;\n{query.sql};\n"
         script += f"SELECT '{generated.SEPARATOR}';\n"
-    command = [os.environ["DUCKDB"], "-list", "-noheader", "-separator", "\t", "-nullvalue", "", "-cmd", "SET threads=1"]
+    command = [os.environ["DUCKDB"], "-list", "-noheader", "-separator", "\t", "-nullvalue", "",
+               "-cmd", "SET threads=1"]
     output = subprocess.run(command, input=script, capture_output=True, text=True).stdout
     answers = [answer[1:] if answer[:1] == ["answered"] else None for answer in generated.split_answers(output)]
     return answers + [None] * (len(queries) - len(answers))
