@@ -184,11 +184,26 @@ static Layout layout_for(const Clues *clues, const char *delimiter, Excerpt head
     return layout;
 }
 
+/* Whether a quote runs on over the lines below it, or past the end of the text. */
+static bool has_runaway_quote(Rows rows)
+{
+    for (uint32_t i = 0; i < rows.count; i++)
+        if (rows.items[i].is_broken && rows.items[i].lines > 1)
+            return true;
+    return !rows.count;
+}
+
 static Trial run_trial(const Clues *clues, const char *delimiter, Excerpt head, Arena *arena)
 {
     Trial trial = { .layout = layout_for(clues, delimiter, head, TRIAL_ROWS, arena) };
     trial.rows = rows_split_top(&trial.layout, head, TRIAL_ROWS, arena);
     trial.width = rows_usual_width(trial.rows, arena);
+    /* A quote that swallows the table must not hide its delimiter, or no fault would be reported. */
+    if (trial.width == 1 && has_runaway_quote(trial.rows)) {
+        trial.layout.quote = trial.layout.escape = 0;
+        trial.rows = rows_split_top(&trial.layout, head, TRIAL_ROWS, arena);
+        trial.width = rows_usual_width(trial.rows, arena);
+    }
     uint32_t filled_rows = 0, block_rows = 0, block_usual = 0;
     for (uint32_t i = 0; i < trial.rows.count; i++) {
         const Row *row = &trial.rows.items[i];
