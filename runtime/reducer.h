@@ -7,12 +7,13 @@
 Stage *aggregate_reducer_new(const Job *job, TaskContext *task, Stage *next);
 Stage *window_reducer_new(const Job *job, TaskContext *task, Stage *next);
 
-/* Threads can share the windows of one partition. Its sorted rows are pushed to a gatherer, which is not
+/* Threads can share the windows of one partition. A survey takes its sorted rows, and is not
  * flushed. A borrower on each thread then yields stretches of them: ascending, and starting at multiples of
  * BATCH_ROWS. That does not pay if each would have to keep a whole partition's values for an aggregate. */
 bool windows_can_be_shared(const Job *job);
-Stage *window_gatherer_new(const Job *job, TaskContext *task);
-Stage *window_borrower_new(const Stage *gatherer, TaskContext *task, Stage *next);
+Stage *window_survey_new(const Job *job, TaskContext *task);
+MUST_CHECK bool window_survey_take(Stage *survey, Dataset *rows, Error *err);
+Stage *window_borrower_new(const Stage *survey, TaskContext *task, Stage *next);
 MUST_CHECK bool window_emit_stretch(Stage *borrower, uint64_t first, uint64_t end, Error *err);
 
 /* Whether the reducer may yet ask for a plan with PlanLessons.avoid_large_states. */

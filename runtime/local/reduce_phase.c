@@ -18,7 +18,7 @@ typedef struct ReducePhase {
     const JobRun *run;
     Arena arena;
     ARRAY(Partition) partitions;
-    ARRAY(Stage *) gatherers;
+    ARRAY(Stage *) surveys;
     size_t next, per_task;
 } ReducePhase;
 
@@ -54,21 +54,13 @@ static bool sort_on_all_threads(const JobRun *run, Dataset *rows, Error *err)
 static bool share_windows(ReducePhase *phase, Dataset *rows, Error *err)
 {
     const JobRun *run = phase->run;
-    Stage *gatherer = window_gatherer_new(run->job, run->context);
-    ARRAY_PUSH(&phase->arena, phase->gatherers, gatherer);
+    Stage *survey = window_survey_new(run->job, run->context);
+    ARRAY_PUSH(&phase->arena, phase->surveys, survey);
     uint64_t each = run->context->settings->split_size ? BATCH_ROWS : MOST_TASK_ROWS;
     for (uint64_t first = 0; first < rows->rows; first += each)
         ARRAY_PUSH(&phase->arena, phase->partitions,
-                   (Partition){ .gatherer = gatherer, .first = first, .end = MIN(first + each, rows->rows) });
-    Table scratch = { 0 };
-    bool ok = true;
-    for (size_t i = 0; ok && i < rows->count; i++) {
-        ok = blocks_push(&rows->blocks[i], 1, &run->job->mapped, &scratch, gatherer, err);
-        block_release(&rows->blocks[i]);
-    }
-    table_free(&scratch);
-    dataset_clear(rows);
-    return ok;
+                   (Partition){ .survey = survey, .first = first, .end = MIN(first + each, rows->rows) });
+    return window_survey_take(survey, rows, err);
 }
 
 /* Whether one task for so many of the job's rows would keep the other threads waiting. */
@@ -213,8 +205,8 @@ bool reduce_phase_run(const JobRun *run, Dataset mapped[2], Output *output, Erro
         dataset_clear(&phase.partitions.items[i].rows);
         dataset_clear(&phase.partitions.items[i].right);
     }
-    for (uint32_t i = 0; i < phase.gatherers.count; i++)
-        phase.gatherers.items[i]->free(phase.gatherers.items[i]);
+    for (uint32_t i = 0; i < phase.surveys.count; i++)
+        phase.surveys.items[i]->free(phase.surveys.items[i]);
     arena_free(&phase.arena);
     return ok;
 }

@@ -13,7 +13,7 @@ struct Reducer {
     TaskContext *task;
     ShuffleLayout layout;
     Stage *first, *output;
-    const Stage *gatherer; /* What the borrower borrows. */
+    const Stage *survey; /* What the borrower borrows. */
     Stage *borrower;
     Table table;
     Arena arena, sort_scratch, batch_scratch;
@@ -110,17 +110,17 @@ static bool emit_stretch(Reducer *reducer, const Partition *stretch, Error *err)
     /* Rows of earlier partitions come first. */
     if (!reducer->first->flush(reducer->first, err))
         return false;
-    if (stretch->gatherer != reducer->gatherer) {
+    if (stretch->survey != reducer->survey) {
         drop_borrower(reducer);
-        reducer->gatherer = stretch->gatherer;
-        reducer->borrower = window_borrower_new(stretch->gatherer, reducer->task, reducer->first->next);
+        reducer->survey = stretch->survey;
+        reducer->borrower = window_borrower_new(stretch->survey, reducer->task, reducer->first->next);
     }
     return window_emit_stretch(reducer->borrower, stretch->first, stretch->end, err);
 }
 
 static bool reduce_partition(Reducer *reducer, Partition *partition, Error *err)
 {
-    if (partition->gatherer)
+    if (partition->survey)
         return emit_stretch(reducer, partition, err);
     if (reducer->job->reducer == REDUCE_JOIN)
         return join_partition(reducer, partition, err);

@@ -11,8 +11,8 @@ typedef struct Partition {
     Dataset rows;  /* In input order. */
     Dataset right; /* The other side, for REDUCE_JOIN. */
     bool is_sorted;
-    /* In place of rows, a stretch of those that a window_gatherer_new() holds. */
-    const Stage *gatherer;
+    /* In place of rows, a stretch of those that a window_survey_new() holds. */
+    const Stage *survey;
     uint64_t first, end;
 } Partition;
 

@@ -1,5 +1,8 @@
 #include "runtime/window/pages.h"
 
+#include "runtime/store/block.h"
+#include "runtime/store/extent.h"
+
 struct PageBuffer {
     PageBuffer *next_spare;
     Arena arena; /* Holds the columns and their long text. */
@@ -97,7 +100,7 @@ void pages_append(Pages *pages, const Batch *batch, const uint8_t *const marks[B
         start_page(pages);
     Page *page = page_at(pages, page_of(pages->end));
     PageBuffer *buffer = page->buffer;
-    for (uint32_t i = 0; i < batch->width; i++)
+    for (uint32_t i = 0; i < pages_mark_column(pages, 0); i++)
         copy_rows(&buffer->arena, &buffer->columns[i], BATCH_ROWS, at,
                   vector_slice(&batch->columns[i], first), count);
     for (Boundary boundary = 0; boundary < BOUNDARY_KINDS; boundary++) {
@@ -130,13 +133,22 @@ bool pages_spill_if_short(Pages *pages, Error *err)
            page_limit(pages) - pages->first_page <= PAGES_ALWAYS_HELD || pages_spill(pages, err);
 }
 
-void pages_borrow(Pages *pages, const Pages *lender)
+void pages_borrow(Pages *pages, const Dataset *rows, const Pages *lender)
 {
-    buffer_append(&pages->directory, lender->directory.data, lender->directory.size);
-    for (int64_t number = 0; number < page_limit(pages); number++)
-        page_at(pages, number)->buffer = NULL;
-    dataset_share(&pages->spilled, &lender->spilled);
+    pages->lender = lender;
     pages->complete = pages->end = lender->end;
+    dataset_share(&pages->spilled, rows);
+    buffer_append(&pages->directory, lender->directory.data, lender->directory.size);
+    uint32_t block = 0, row = 0;
+    for (int64_t number = 0; number < page_limit(pages); number++, row += BATCH_ROWS) {
+        while (row >= rows->blocks[block].rows)
+            row -= rows->blocks[block++].rows;
+        Page *page = page_at(pages, number);
+        page->columns = NULL;
+        page->buffer = NULL;
+        page->first_block = block;
+        page->first_row = row;
+    }
 }
 
 static void clear_spilled(Pages *pages)
@@ -180,22 +192,38 @@ static const Vector *blank_columns(const Schema *schema, Arena *arena)
     return columns;
 }
 
-/* Returns NULL on failure. */
-static const Vector *read_page(Pages *pages, const Page *page, Arena *arena)
+/* Decodes the first `width` columns of one of the pages in the dataset. */
+static bool decode_page(const Pages *pages, int64_t number, uint32_t width, Vector *columns, Arena *arena,
+                        Error *err)
 {
-    const Block *block = &pages->spilled.blocks[page->first_block];
-    Vector *joined =
-        block->rows < BATCH_ROWS ? new_columns(&pages->schema, arena) : NULL; /* Very long text. */
-    for (uint32_t at = 0; at < BATCH_ROWS; at += block++->rows) {
-        Batch rows;
-        if (!block_read(block, &pages->schema, arena, &rows, &pages->fault))
-            return NULL;
-        if (!joined)
-            return rows.columns;
-        for (uint32_t i = 0; i < rows.width; i++)
-            copy_rows(arena, &joined[i], BATCH_ROWS, at, rows.columns[i], rows.count);
+    const Page *page = page_at(pages, number);
+    Batch rows = { 0, width, columns };
+    for (uint32_t i = 0; i < width; i++)
+        columns[i] = vector_new(arena, pages->schema.types[i], BATCH_ROWS);
+    uint32_t count = (uint32_t)MIN(pages->end - number * BATCH_ROWS, BATCH_ROWS), first = page->first_row;
+    for (const Block *block = &pages->spilled.blocks[page->first_block]; rows.count < count;
+         block++, first = 0) {
+        const char *bytes = block_bytes(block, arena, err);
+        if (!bytes)
+            return false;
+        uint32_t taken = MIN(block->rows - first, count - rows.count);
+        block_decode((BlockRows){ bytes, block->rows, first, taken, NULL }, &rows, BATCH_ROWS, arena);
     }
-    return joined;
+    return true;
+}
+
+/* Returns NULL on failure. */
+static const Vector *read_page(Pages *pages, int64_t number, Arena *arena)
+{
+    const Pages *lender = pages->lender;
+    Vector *columns = ARENA_RAW(arena, Vector, pages->schema.count);
+    uint32_t own = lender ? pages_mark_column(pages, 0) : pages->schema.count;
+    bool ok = decode_page(pages, number, own, columns, arena, &pages->fault);
+    if (lender && page_at(lender, number)->columns)
+        memcpy(columns + own, page_at(lender, number)->columns, BOUNDARY_KINDS * sizeof(Vector));
+    else if (lender)
+        ok = ok && decode_page(lender, number, BOUNDARY_KINDS, columns + own, arena, &pages->fault);
+    return ok ? columns : NULL;
 }
 
 const Vector *pages_load(Pages *pages, int64_t number)
@@ -208,7 +236,7 @@ const Vector *pages_load(Pages *pages, int64_t number)
     slot->number = number;
     arena_reset(&slot->arena);
     Page *page = page_at(pages, number);
-    const Vector *columns = pages->fault.kind == ERR_NONE ? read_page(pages, page, &slot->arena) : NULL;
+    const Vector *columns = pages->fault.kind == ERR_NONE ? read_page(pages, number, &slot->arena) : NULL;
     page->columns = columns ? columns : blank_columns(&pages->schema, &slot->arena);
     return page->columns;
 }

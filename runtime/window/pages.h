@@ -2,7 +2,8 @@
  *
  * Rows are numbered as they arrive and kept in pages of BATCH_ROWS, each with two more BOOLEAN columns that
  * mark where partitions and peer groups start. Pages beyond the task's memory go to a dataset, and a few of
- * those at a time are read back. */
+ * those at a time are read back. Pages that are borrowed are read likewise, straight from the sorted blocks.
+ */
 #pragma once
 
 #include "runtime/dataset.h"
@@ -17,10 +18,10 @@ typedef enum Boundary { BOUNDARY_PARTITION, BOUNDARY_PEERS, BOUNDARY_KINDS } Bou
 typedef struct PageBuffer PageBuffer;
 
 typedef struct Page {
-    const Vector *columns; /* NULL while the page is only in the dataset. */
-    PageBuffer *buffer;    /* NULL once it is in the dataset. */
-    uint32_t first_block;
-    uint16_t marks[BOUNDARY_KINDS]; /* How many rows have each. */
+    const Vector *columns;           /* NULL while the page is only in the dataset. */
+    PageBuffer *buffer;              /* NULL once it is in the dataset. */
+    uint32_t first_block, first_row; /* Where it starts in the dataset. */
+    uint16_t marks[BOUNDARY_KINDS];  /* How many rows have each. */
 } Page;
 
 typedef struct LoadedPage {
@@ -40,6 +41,7 @@ typedef struct Pages {
     size_t held_bytes;
     PageBuffer *spare;
     Dataset spilled;
+    const struct Pages *lender; /* If not NULL, it has the marks, and `spilled` the rest. */
     BlockWriter writer;
     LoadedPage loaded[LOADED_PAGES];
     uint32_t next_loaded;
@@ -75,8 +77,9 @@ void pages_append(Pages *pages, const Batch *batch, const uint8_t *const marks[B
 /* Call when a page has filled up and what can be dropped has been. */
 MUST_CHECK bool pages_spill_if_short(Pages *pages, Error *err);
 MUST_CHECK bool pages_spill(Pages *pages, Error *err); /* The page that has just filled up. */
-/* Gives empty pages the rows of `lender`, which must outlive them and not change. */
-void pages_borrow(Pages *pages, const Pages *lender);
+/* Gives empty pages these rows. `lender` has their marks and no other column; it must outlive the pages and
+ * not change. */
+void pages_borrow(Pages *pages, const Dataset *rows, const Pages *lender);
 void pages_drop_before(Pages *pages, int64_t row);
 void pages_restart(Pages *pages); /* Drops every row. Numbers go on from the next page. */
 

@@ -3,11 +3,12 @@
  * Rows are gathered into pages. Whenever a page fills, the rows of the partitions that have ended are passed
  * on a slice at a time, and the pages that no open partition touches are dropped.
  *
- * Rows that are too many for one thread are gathered by a reducer that passes nothing on. Each thread then
- * borrows those pages, and passes on stretches of them. */
+ * Rows that are too many for one thread are surveyed by a reducer that reads only their keys, and keeps only
+ * the marks. Each thread then borrows those, and passes on stretches of the rows. */
 #include "runtime/reducer.h"
 
 #include "base/cancel.h"
+#include "runtime/store/table.h"
 #include "runtime/window/functions.h"
 
 typedef struct WindowReducer {
@@ -16,7 +17,8 @@ typedef struct WindowReducer {
     Pages pages;
     Slice slice;
     KeyWatch watches[BOUNDARY_KINDS];
-    bool needs_peers, only_gathers;
+    bool needs_peers, only_surveys;
+    Dataset surveyed;
     Window *windows;
     int64_t emitted; /* The first row not passed on yet. */
 } WindowReducer;
@@ -74,7 +76,7 @@ static bool emit_until(WindowReducer *reducer, int64_t end, Error *err)
 static bool page_filled(WindowReducer *reducer, Error *err)
 {
     Pages *pages = &reducer->pages;
-    if (reducer->only_gathers)
+    if (reducer->only_surveys)
         return pages_spill(pages, err);
     /* Small partitions wait for their page's last one, so that batches stay full. A large one goes at once,
      * so that its pages are not held together with the next one's. */
@@ -151,17 +153,18 @@ static void window_free(Stage *stage)
         arena_free(&window->loaded.arena);
     }
     arena_free(&reducer->slice.scratch);
+    dataset_clear(&reducer->surveyed);
     pages_close(&reducer->pages);
     memory_free(reducer);
 }
 
-Stage *window_reducer_new(const Job *job, TaskContext *task, Stage *next)
+static WindowReducer *new_reducer(const Job *job, const Schema *kept, TaskContext *task, Stage *next)
 {
     WindowReducer *reducer = MEMORY_NEW(WindowReducer, 1);
     reducer->stage = (Stage){ .push = window_push, .flush = window_flush, .free = window_free, .next = next };
     reducer->job = job;
     Pages *pages = reducer->slice.pages = &reducer->pages;
-    pages_open(pages, &job->mapped, task);
+    pages_open(pages, kept, task);
     const SortKey *last_key =
         job->comparator.count > job->group_keys ? &job->comparator.items[job->comparator.count - 1] : NULL;
     reducer->windows = ARENA_NEW(&pages->arena, Window, job->windows.count);
@@ -177,7 +180,12 @@ Stage *window_reducer_new(const Job *job, TaskContext *task, Stage *next)
             .last.start = NO_ROW,
         };
     }
-    return &reducer->stage;
+    return reducer;
+}
+
+Stage *window_reducer_new(const Job *job, TaskContext *task, Stage *next)
+{
+    return &new_reducer(job, &job->mapped, task, next)->stage;
 }
 
 bool windows_can_be_shared(const Job *job)
@@ -191,19 +199,33 @@ bool windows_can_be_shared(const Job *job)
     return true;
 }
 
-Stage *window_gatherer_new(const Job *job, TaskContext *task)
+Stage *window_survey_new(const Job *job, TaskContext *task)
 {
-    Stage *stage = window_reducer_new(job, task, NULL);
-    ((WindowReducer *)stage)->only_gathers = true;
-    return stage;
+    WindowReducer *reducer = new_reducer(job, &(Schema){ 0 }, task, NULL);
+    reducer->only_surveys = true;
+    return &reducer->stage;
 }
 
-Stage *window_borrower_new(const Stage *gatherer, TaskContext *task, Stage *next)
+bool window_survey_take(Stage *survey, Dataset *rows, Error *err)
 {
-    const WindowReducer *lender = (const WindowReducer *)gatherer;
-    Stage *stage = window_reducer_new(lender->job, task, next);
-    pages_borrow(&((WindowReducer *)stage)->pages, &lender->pages);
-    return stage;
+    WindowReducer *reducer = (WindowReducer *)survey;
+    const Job *job = reducer->job;
+    Schema keys = { .types = job->mapped.types };
+    for (uint32_t i = 0; i < (reducer->needs_peers ? job->comparator.count : job->group_keys); i++)
+        keys.count = MAX(keys.count, job->comparator.items[i].column + 1);
+    dataset_move(&reducer->surveyed, rows);
+    Table scratch = { 0 };
+    bool ok = blocks_push(reducer->surveyed.blocks, reducer->surveyed.count, &keys, &scratch, survey, err);
+    table_free(&scratch);
+    return ok;
+}
+
+Stage *window_borrower_new(const Stage *survey, TaskContext *task, Stage *next)
+{
+    const WindowReducer *lender = (const WindowReducer *)survey;
+    WindowReducer *reducer = new_reducer(lender->job, &lender->job->mapped, task, next);
+    pages_borrow(&reducer->pages, &lender->surveyed, &lender->pages);
+    return &reducer->stage;
 }
 
 /* Leaves the reducer as if it had passed on the rows before `row`. */
