@@ -5,6 +5,9 @@
 #include "formats/output/job_folder.h"
 #include "formats/output/staging.h"
 
+#define FOLDERS_MADE_AT_ONCE 256
+#define MOST_HELD_BYTES (64 * MIB)
+
 typedef struct OpenPart {
     File file;
     Document document;
@@ -19,6 +22,11 @@ struct FolderWriter {
     Staging staging;
     const char *ending, *folder;
     ARRAY(PartSummary) parts;
+    /* Runs of further folders wait here while they are small, so that a key with far too many values is
+     * refused before all their folders are made. */
+    Arena held_arena;
+    ARRAY(PieceRun) held;
+    uint32_t held_folders;
     uint32_t open_count;
     OpenPart open[];
 };
@@ -57,13 +65,19 @@ static bool start_parts_through(FolderWriter *writer, uint32_t last, Error *err)
     return true;
 }
 
+static bool has_room_for_folder(const FolderWriter *writer, Error *err)
+{
+    if (writer->parts.count + writer->held_folders < MAX_PARTS)
+        return true;
+    error_set(err, ERR_DATA, NO_SPAN, "PARTITION BY gives more than %d folders, which is the limit",
+              MAX_PARTS);
+    return error_hint(err, "Partition by a coarser value, or use PARTITION BY ... INTO n.");
+}
+
 static bool start_key_folder(FolderWriter *writer, const char *folder, Error *err)
 {
-    if (writer->parts.count == MAX_PARTS) {
-        error_set(err, ERR_DATA, NO_SPAN, "PARTITION BY gives more than %d folders, which is the limit",
-                  MAX_PARTS);
-        return error_hint(err, "Partition by a coarser value, or use PARTITION BY ... INTO n.");
-    }
+    if (!has_room_for_folder(writer, err))
+        return false;
     writer->folder = arena_strdup(&writer->arena, folder);
     /* NULL and the empty string do not sort together, but share a folder: the later gets the next number. */
     for (uint32_t number = 0;; number++) {
@@ -100,7 +114,7 @@ FolderWriter *folder_writer_open(const Destination *destination, const ResultSha
     return NULL;
 }
 
-bool folder_writer_add(FolderWriter *writer, const PieceRun *run, Error *err)
+static bool write_run(FolderWriter *writer, const PieceRun *run, Error *err)
 {
     OpenPart *part = &writer->open[run->part % writer->open_count];
     if (writer->routing == ROUTE_SORTED_FOLDERS) {
@@ -114,8 +128,41 @@ bool folder_writer_add(FolderWriter *writer, const PieceRun *run, Error *err)
     return document_add(&part->document, run, err);
 }
 
+static bool write_held_runs(FolderWriter *writer, Error *err)
+{
+    writer->held_folders = 0;
+    for (uint32_t i = 0; i < writer->held.count; i++)
+        if (!write_run(writer, &writer->held.items[i], err))
+            return false;
+    memset(&writer->held, 0, sizeof writer->held);
+    arena_free(&writer->held_arena);
+    return true;
+}
+
+bool folder_writer_add(FolderWriter *writer, const PieceRun *run, Error *err)
+{
+    if (writer->routing != ROUTE_SORTED_FOLDERS || writer->parts.count != FOLDERS_MADE_AT_ONCE)
+        return write_run(writer, run, err);
+    Arena *arena = &writer->held_arena;
+    if (arena->size + run->size > MIN(memory_budget() / 8, MOST_HELD_BYTES))
+        return write_held_runs(writer, err) && write_run(writer, run, err);
+    const char *last =
+        writer->held.count ? writer->held.items[writer->held.count - 1].folder : writer->folder;
+    bool is_new = strcmp(run->folder, last) != 0;
+    if (is_new && !has_room_for_folder(writer, err))
+        return false;
+    writer->held_folders += is_new;
+    PieceRun copy = *run;
+    copy.folder = arena_strdup(arena, run->folder);
+    copy.bytes = arena_copy(arena, run->bytes, run->size);
+    ARRAY_PUSH(arena, writer->held, copy);
+    return true;
+}
+
 bool folder_writer_commit(FolderWriter *writer, Error *err)
 {
+    if (!write_held_runs(writer, err))
+        return false;
     if (writer->part_count && !start_parts_through(writer, writer->part_count - 1, err))
         return false;
     for (uint32_t i = 0; i < writer->open_count; i++)
@@ -146,6 +193,7 @@ void folder_writer_close(FolderWriter *writer)
         outlet_free(&writer->open[i].document.outlet);
     }
     staging_close(&writer->staging);
+    arena_free(&writer->held_arena);
     arena_free(&writer->arena);
     memory_free(writer);
 }

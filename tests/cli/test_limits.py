@@ -66,6 +66,15 @@ class LimitTest(MrsqlTest):
             self.assertRegex(done.stderr, "100,?000")
             self.assertEqual([path.name for path in self.folder.iterdir()], ["script.sql"])
 
+    def test_hundreds_of_folders_keep_their_rows(self):
+        for memory in ("1G", "64K"):
+            self.script("SELECT i, i % 400 AS k FROM range(1200) t(i) PARTITION BY k", "-o", "out", "--memory", memory)
+            files = self.files("out")
+            self.assertEqual(len(files), 401)
+            for k in range(400):
+                self.assertEqual([int(line.split()[0]) for line in files[f"k={k}/part-r-00000"].splitlines()],
+                                 [k, k + 400, k + 800])
+
     def test_an_endless_record_is_refused(self):
         self.assertRegex(self.script("SELECT count(*) FROM lines('/dev/zero')", status=1).stderr, "256 MiB|NUL")
 
