@@ -73,6 +73,11 @@ AstExprs ast_one(Builder *builder, AstExpr *expr)
     return list;
 }
 
+AstExprs ast_fields(Builder *builder, AstExpr *expr)
+{
+    return expr->kind == AST_ROW ? expr->args : ast_one(builder, expr);
+}
+
 AstExpr *ast_operator(Builder *builder, const char *name, Span span, AstExpr *a, AstExpr *b, AstExpr *c)
 {
     AstExpr *node = ast_node(builder, AST_OPERATOR, span);
@@ -190,11 +195,26 @@ AstExpr *ast_method(Builder *builder, AstExpr *receiver, Token name, AstExprs ar
     return call;
 }
 
+/* arg_max(x, (a, b)) is any_value(x ORDER BY (a, b) DESC), which needs no value that is a row. */
+static void order_by_row_key(Builder *builder, AstExpr *call)
+{
+    static const char *const names[] = { "arg_min", "arg_max", "argmin", "argmax", "min_by", "max_by" };
+    for (size_t i = 0; i < COUNT_OF(names) && !call->modifiers; i++) {
+        if (!names_equal(call->text, names[i]))
+            continue;
+        call->text = "any_value";
+        ast_order_by(builder, &ast_modifiers(builder, call)->order,
+                     (AstOrdering){ .expr = call->args.items[--call->args.count], .descending = i % 2 });
+    }
+}
+
 AstExpr *ast_close_call(Builder *builder, AstExpr *call)
 {
     call->span = span_so_far(builder, call->span);
     if (names_equal(call->text, "row") && call->args.count > 1 && !call->modifiers)
         return ast_list(builder, AST_ROW, call->args, call->span);
+    if (call->args.count == 2 && call->args.items[1]->kind == AST_ROW)
+        order_by_row_key(builder, call);
     return call;
 }
 
@@ -226,6 +246,17 @@ void ast_order_by(Builder *builder, AstOrderings *order, AstOrdering key)
     for (uint32_t i = 0; i < key.expr->args.count; i++)
         ARRAY_PUSH(builder->arena, *order,
                    (AstOrdering){ key.expr->args.items[i], key.descending, nulls_first });
+}
+
+AstExprs ast_without_rows(Builder *builder, AstExprs keys)
+{
+    AstExprs fields = { 0 };
+    for (uint32_t i = 0; i < keys.count; i++) {
+        AstExprs own = ast_fields(builder, keys.items[i]);
+        for (uint32_t k = 0; k < own.count; k++)
+            ARRAY_PUSH(builder->arena, fields, own.items[k]);
+    }
+    return fields;
 }
 
 AstOrderings ast_ascending(Builder *builder, AstExprs keys)

@@ -59,7 +59,9 @@ AstExpr *ast_star(Builder *builder, const char *table, Span span);
 AstNames ast_names(Builder *builder, Token first, AstNames rest);
 AstExprs ast_one(Builder *builder, AstExpr *expr);
 void ast_order_by(Builder *builder, AstOrderings *order,
-                  AstOrdering key); /* A row gives a key for each field. */
+                  AstOrdering key);                         /* A row gives a key for each field. */
+AstExprs ast_fields(Builder *builder, AstExpr *expr);       /* Anything but a row is its own one field. */
+AstExprs ast_without_rows(Builder *builder, AstExprs keys); /* Each row gives way to its fields. */
 AstOrderings ast_ascending(Builder *builder, AstExprs keys);
 
 AstTable *ast_table(Builder *builder, AstTableKind kind, Span span);

@@ -267,6 +267,7 @@ static const Keyword keywords[] = {
     { "UNPIVOT INCLUDE NULLS", .token = TK_UNPIVOT_WITH_NULLS },
     { "USE", .token = TK_USE },
     { "USING", .token = TK_USING },
+    { "USING KEY", .token = TK_UNSUPPORTED, .when = BEFORE_PARENTHESIS },
     { "USING SAMPLE", .token = TK_UNSUPPORTED },
     { "VALUES", .token = TK_VALUES, .when = BEFORE_PARENTHESIS },
     { "VIEW", .token = TK_VIEW },

@@ -396,7 +396,7 @@ hive_head(A) ::= MAP items(I) transform(T). { A = NEW(AstSelect); A->items = I; 
 %type distinct { AstSelect * }
 distinct(A) ::= all_word. { A = NEW(AstSelect); }
 distinct(A) ::= DISTINCT. { A = NEW(AstSelect); A->distinct = true; }
-distinct(A) ::= DISTINCT ON LP exprs(E) RP. { A = NEW(AstSelect); A->distinct_on = E; }
+distinct(A) ::= DISTINCT ON LP exprs(E) RP. { A = NEW(AstSelect); A->distinct_on = ast_without_rows(builder, E); }
 all_word ::= .
 all_word ::= ALL.
 
@@ -499,7 +499,7 @@ base(A) ::= . { A = NO_NAME; }
 base(A) ::= ID(N). { A = token_name(N); }
 %type window_keys { AstExprs }
 window_keys(A) ::= . { A = (AstExprs){ 0 }; }
-window_keys(A) ::= PARTITION_BY|DISTRIBUTE_BY|CLUSTER_BY exprs(E). { A = E; }
+window_keys(A) ::= PARTITION_BY|DISTRIBUTE_BY|CLUSTER_BY exprs(E). { A = ast_without_rows(builder, E); }
 %type window_order { AstOrderings }
 window_order(A) ::= order_opt(A).
 window_order(A) ::= SORT_BY orderings(O). { A = O; }

@@ -83,24 +83,42 @@ static bool bind_within_group(const Context *context, const AstExpr *call, Bound
     return true;
 }
 
-/* count(DISTINCT a, b) skips rows with a NULL, and count(DISTINCT (a, b)) does not. Both count lists of
- * texts. */
+static bool counts_rows(const char *name, const AstExpr *call)
+{
+    return call->modifiers && call->modifiers->distinct && names_equal(name, "count") &&
+           (call->args.count > 1 || call->args.items[0]->kind == AST_ROW);
+}
+
+/* count(DISTINCT a, b) skips rows with a NULL, and count(DISTINCT (a, b)) does not. The first argument says
+ * whether a row counts, and the fields follow it. */
 static bool bind_counted_rows(const Context *context, const AstExpr *call, ExprList *args)
 {
     const AstExpr *row = call->args.count == 1 ? call->args.items[0] : call;
-    ExprList fields = { 0 }, present = { 0 };
-    if (!bind_exprs(context, &row->args, &fields))
+    ExprList present = { 0 };
+    PUSH(context, *args, expr_boolean(context->binder->arena, true));
+    if (!bind_exprs(context, &row->args, args))
         return false;
-    for (uint32_t i = 0; i < fields.count; i++) {
-        if (row == call)
-            PUSH(context, present, make_unary(context, "is_not_null", fields.items[i], call->span));
-        fields.items[i] = make_cast(context, fields.items[i], TYPE(TYPE_TEXT), call->span);
-    }
-    const Expr *choice[] = { make_lazy(context, EXPR_AND, present, call->span),
-                             make_call(context, "list_value", fields, call->span),
+    for (uint32_t i = 1; row == call && i < args->count; i++)
+        PUSH(context, present, make_unary(context, "is_not_null", args->items[i], call->span));
+    const Expr *choice[] = { make_lazy(context, EXPR_AND, present, call->span), args->items[0],
                              null_constant(context, TYPE(TYPE_NULL)) };
-    PUSH(context, *args, make_lazy(context, EXPR_CASE, (ExprList){ choice, 3, 3 }, call->span));
-    return args->items[0];
+    return (args->items[0] = make_lazy(context, EXPR_CASE, (ExprList){ choice, 3, 3 }, call->span));
+}
+
+bool bind_function(const Context *context, const char *name, const AstExpr *call, ExprList *args,
+                   WindowFunction *function)
+{
+    Binder *binder = context->binder;
+    uint32_t field_count = counts_rows(name, call) ? args->count - 1 : 0;
+    args->count -= field_count;
+    if (!window_bind(binder->arena, name, args, blamed(context, call->span), function, binder->err))
+        return false;
+    if (field_count) { /* count itself reads only the first argument, and DISTINCT reads them all. */
+        Aggregate *wider = arena_copy(binder->arena, function->aggregate, sizeof *wider);
+        wider->arg_count = args->count += field_count;
+        function->aggregate = wider;
+    }
+    return true;
 }
 
 /* Everything but the function itself. */
@@ -108,11 +126,9 @@ bool bind_aggregate_parts(const Context *context, const char *name, const AstExp
                           BoundAggregate *parts)
 {
     const AstModifiers *modifiers = call->modifiers ? call->modifiers : &(AstModifiers){ 0 };
-    bool counts_rows = modifiers->distinct && names_equal(name, "count") &&
-                       (call->args.count > 1 || call->args.items[0]->kind == AST_ROW);
     *parts = (BoundAggregate){ .distinct = modifiers->distinct };
-    if (!(counts_rows ? bind_counted_rows(context, call, &parts->args)
-                      : bind_arguments(context, call, &parts->args)))
+    if (!(counts_rows(name, call) ? bind_counted_rows(context, call, &parts->args)
+                                  : bind_arguments(context, call, &parts->args)))
         return false;
     if (modifiers->distinct && parts->args.count == 0)
         return bind_error(context, call->span, "DISTINCT needs a value, not *");
@@ -152,10 +168,11 @@ static const Expr *add_to_block(const Context *context, const char *name, const 
             return column_at(context, written->column, call->span);
     }
     BoundCall written = { name, copy_exprs(context, bound.args), 0 };
-    bound.aggregate = aggregate_bind(context->binder->arena, name, &bound.args, blamed(context, call->span),
-                                     context->binder->err);
-    if (!bound.aggregate || !check_conversions(context, written.args, bound.args))
+    WindowFunction function;
+    if (!bind_function(context, name, call, &bound.args, &function) ||
+        !check_conversions(context, written.args, bound.args))
         return NULL;
+    bound.aggregate = function.aggregate;
     written.column = new_column(context, span_text(context, call->span), bound.aggregate->type);
     PUSH(context, block->aggregate.aggregates, bound);
     PUSH(context, block->aggregate_calls, written);

@@ -249,6 +249,9 @@ const Expr *hive_call(const Context *context, const char *name, ExprList args, S
 const Expr *bind_aggregate(const Context *context, const char *name, const AstExpr *call);
 MUST_CHECK bool bind_aggregate_parts(const Context *context, const char *name, const AstExpr *call,
                                      BoundAggregate *parts);
+/* The aggregate or window function of a call, for the arguments among its parts, which this may convert. */
+MUST_CHECK bool bind_function(const Context *context, const char *name, const AstExpr *call, ExprList *args,
+                              WindowFunction *function);
 SortOrder sort_order(const Context *context, const AstOrdering *ast);
 MUST_CHECK bool bind_orderings(const Context *context, const AstOrderings *asts, Orderings *order);
 bool exprs_equal(ExprList a, ExprList b);

@@ -306,6 +306,17 @@ static bool is_input(const Context *context, ColumnId id)
     return id < context->block->input_end && !is_imported(context, id);
 }
 
+/* In `SELECT lower(w) AS w ... GROUP BY lower(w) HAVING w <> 'a'`, only now is it known that this w is no
+ * part of a key, and so means the alias. What is bound around it holds only if the two have one type. */
+static const Expr *regroup_as_alias(const Context *context, const Expr *column)
+{
+    const Item *item = find_alias(context, span_text(context, column->span));
+    if (!item || !item->ast || !item->expr || item->ast->span.source != column->span.source ||
+        item->ast->span.end > column->span.start || !type_equal(item->expr->type, column->type))
+        return refuse_ungrouped(context, column);
+    return regroup(context, item->expr);
+}
+
 const Expr *regroup(const Context *context, const Expr *expr)
 {
     const Block *block = context->block;
@@ -315,7 +326,7 @@ const Expr *regroup(const Context *context, const Expr *expr)
     if (key != NO_COLUMN)
         return column_at(context, block->key_columns.items[key], expr->span);
     if (expr->kind == EXPR_COLUMN)
-        return is_input(context, expr->column) ? refuse_ungrouped(context, expr) : expr;
+        return is_input(context, expr->column) ? regroup_as_alias(context, expr) : expr;
     ExprList args = copy_exprs(context, (ExprList){ (const Expr **)expr->args, expr->arg_count, 0 });
     return regroup_all(context, args) ? expr_with_args(context->binder->arena, expr, args.items) : NULL;
 }

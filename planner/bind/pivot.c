@@ -20,11 +20,6 @@ static AstExpr *text_node(Builder *builder, const char *text, Span span)
                     (Token){ .text = text, .length = (uint32_t)strlen(text), .span = span });
 }
 
-static AstExprs fields_of(Builder *builder, AstExpr *ast)
-{
-    return ast->kind == AST_ROW ? ast->args : ast_one(builder, ast);
-}
-
 /* `name` is NULL before the first part. */
 static const char *extend_name(const Context *context, const char *name, const char *part)
 {
@@ -97,7 +92,8 @@ static AstQuery *distinct_values(Builder *builder, AstTable *table, AstExpr *key
 static bool list_value(const Context *context, AstExpr *ast, AstItems *values)
 {
     Builder builder = builder_for(context);
-    AstExprs written = fields_of(&builder, ast->kind == AST_NAMED ? ast->args.items[0] : ast), fields = { 0 };
+    AstExprs written = ast_fields(&builder, ast->kind == AST_NAMED ? ast->args.items[0] : ast),
+             fields = { 0 };
     const char *name = NULL;
     for (uint32_t i = 0; i < written.count; i++) {
         AstExpr *field = written.items[i];
@@ -110,7 +106,7 @@ static bool list_value(const Context *context, AstExpr *ast, AstItems *values)
         name = extend_name(context, name, text);
         PUSH(context, fields, field);
     }
-    AstExpr *value = fields.count > 1 ? ast_list(&builder, AST_ROW, fields, ast->span) : fields.items[0];
+    AstExpr *value = fields.count == 1 ? fields.items[0] : ast_list(&builder, AST_ROW, fields, ast->span);
     PUSH(context, *values, (AstItem){ value, { ast->kind == AST_NAMED ? ast->text : name, ast->span } });
     return true;
 }
@@ -232,8 +228,9 @@ static AstItem unnested(Builder *builder, AstExprs elements, const char *name, S
 static bool stack_entry(const Context *context, AstItem entry, uint32_t width, AstExprs *lists)
 {
     Builder builder = builder_for(context);
-    AstExprs fields = fields_of(&builder, entry.expr);
+    AstExprs fields = ast_fields(&builder, entry.expr);
     const char *name = NULL;
+    assert(width > 0);
     if (fields.count != width)
         return bind_error(context, entry.expr->span, "UNPIVOT names %u value %s, but this has %u", width,
                           width == 1 ? "column" : "columns", fields.count);

@@ -31,7 +31,7 @@ static bool bind_clause(const Context *select, const char *name, AstExpr *ast, u
     all.span = ast->span;
     for (uint32_t i = 0; i < repeats.count; i++)
         PUSH(select, all.args, repeats.items[i].expr);
-    return (condition->expr = bind_condition(&context, repeats.count > 1 ? &all : all.args.items[0]));
+    return (condition->expr = bind_condition(&context, repeats.count == 1 ? all.args.items[0] : &all));
 }
 
 static bool add_grouped_condition(const Context *context, Relation **relation, const Condition *condition)

@@ -161,8 +161,7 @@ const Expr *bind_window(const Context *context, const char *name, const AstExpr 
             return NULL;
     }
     BoundCall written = { collects ? NULL : name, copy_exprs(context, window.args), 0 };
-    if (!window_bind(context->binder->arena, name, &window.args, blamed(context, call->span),
-                     &window.function, context->binder->err))
+    if (!bind_function(context, name, call, &window.args, &window.function))
         return NULL;
     window.function.ignore_nulls = ignore_nulls;
     if (window.filter && window.function.kind != WINDOW_AGGREGATE)

@@ -226,7 +226,8 @@ const Aggregate *aggregate_collecting(Arena *arena, const Aggregate *inner, cons
     outer->combinable = false;
     outer->ignores_duplicates = distinct;
     /* A NULL sort key leaves no row out. count skips NULLs without being strict. */
-    outer->strict_args = strcmp(inner->name, "count") == 0 ? UINT32_MAX : inner->strict_args;
-    outer->strict_args &= (UINT32_C(1) << inner->arg_count) - 1;
+    outer->strict_args = strcmp(inner->name, "count") == 0
+                             ? inner->arg_count > 0
+                             : inner->strict_args & ((UINT32_C(1) << inner->arg_count) - 1);
     return outer;
 }
