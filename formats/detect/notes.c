@@ -32,7 +32,9 @@ static void note_preamble(const Clues *clues, const Table *table, Arena *arena)
 static void note_header(const Clues *clues, const Table *table, Arena *arena)
 {
     const char *header = quoted_line(&table->header, arena);
-    if (table->verdict == VERDICT_GUESSED)
+    bool may_be_title = table->verdict == VERDICT_MISFIT && table->header.filled == 1 &&
+                        table->layout.field_count > 1 && row_word(&table->header, 0).length;
+    if (table->verdict == VERDICT_GUESSED || may_be_title)
         note("guessed that \"%s\" is the header of '%s'; --header or --no-header settles it", header,
              clues->path);
     else if (table->verdict == VERDICT_MISFIT && clues->supplied.names.count)

@@ -108,6 +108,8 @@ static uint32_t add_number(Evidence *evidence, Word word)
     if (number_scan(word, '.', &number) && is_usable(evidence, &number)) {
         widen(&evidence->by_point, &number);
         evidence->has_finite |= !number.is_special;
+        evidence->has_last_zero |= number.has_point && word.text[word.length - 1] == '0';
+        evidence->has_bare_integer |= !number.has_point && number.whole_digits > 1;
         if (!number.has_point && number.group_mark != ',') {
             widen(&evidence->by_comma, &number);
             return readings_with(0, number.group_mark);
@@ -236,9 +238,13 @@ static bool has_open_date_order(const Evidence *evidence)
 /* Every mark in the column stands before three digits, as in 1,234 or 1.234. */
 static bool has_open_mark(const Evidence *evidence, TableMark table_mark)
 {
-    return (evidence->readings & READ_POINTS) && (evidence->readings & READ_COMMAS) &&
-           (evidence->by_comma.has_point ? table_mark <= MARK_LIKELY_POINT
-                                         : evidence->by_point.has_point && table_mark == MARK_UNKNOWN);
+    if (!(evidence->readings & READ_POINTS) || !(evidence->readings & READ_COMMAS))
+        return false;
+    /* Whoever writes 4.500 for four and a half would write 800.000 too. */
+    bool suggests_groups = evidence->has_last_zero && evidence->has_bare_integer;
+    return evidence->by_comma.has_point || suggests_groups
+               ? table_mark <= MARK_LIKELY_POINT
+               : evidence->by_point.has_point && table_mark == MARK_UNKNOWN;
 }
 
 bool evidence_is_open(const Evidence *evidence, TableMark table_mark)

@@ -20,8 +20,9 @@ typedef struct Evidence {
     uint32_t readings;
     NumberWidths by_point, by_comma;
     bool has_time, needs_date_order, has_finite, has_code;
-    bool has_label;  /* One value is from a second header. */
-    uint64_t values; /* Those that are not NULL. Among them: */
+    bool has_last_zero, has_bare_integer; /* As in 4.500, and 800. */
+    bool has_label;                       /* One value is from a second header. */
+    uint64_t values;                      /* Those that are not NULL. Among them: */
     uint64_t numbers, placeholders, amounts;
     uint64_t unsorted_dates; /* Those that do not start with their year. */
     size_t shortest, longest;

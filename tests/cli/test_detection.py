@@ -94,6 +94,7 @@ class NoteTest(MrsqlTest):
         self.assertIn('second header', self.notes("a,b\nkg,m\n1,2\n3,4\n"))
         self.assertIn('line 3, "\ufeffa,b", looks like a second header', self.notes("\ufeffa,b\n1,2\n" * 2))
         self.assertIn('looks like a footnote', self.notes("a|b|c\nx|y|1\nFile made at: noon||\n"))
+        self.assertIn('guessed that "Stock," is the header', self.notes("Stock,\n1,2\n3,4\n"))
         self.assertIn('looks like a title', self.notes("Stock,\n,\nx,2\ny,4\n", "SELECT c2 FROM 'in'"))
         self.assertIn('guessed', self.notes("a,b\nx,y\n"))
         self.assertIn('does not fit', self.notes("a,b\nx,1\n", "SELECT * FROM 'in' AS t(p, q)"))
