@@ -65,9 +65,17 @@ typedef struct AstEdge {
 
 typedef enum AstFrameUnit { AST_NO_FRAME, AST_ROWS, AST_RANGE, AST_GROUPS } AstFrameUnit;
 
+typedef enum AstExclusion {
+    AST_EXCLUDE_NOTHING,
+    AST_EXCLUDE_CURRENT_ROW,
+    AST_EXCLUDE_GROUP,
+    AST_EXCLUDE_TIES
+} AstExclusion;
+
 typedef struct AstFrame {
     AstFrameUnit unit;
     AstEdge start, end;
+    AstExclusion exclusion;
 } AstFrame;
 
 typedef struct AstWindow {

@@ -490,7 +490,7 @@ window_list(A) ::= window_list(A) COMMA named_window(W). { PUSH(A, W); }
 named_window(A) ::= ID(N) AS window(W). { A = W; A->name = token_name(N); }
 %type window { AstWindow * }
 window(A) ::= ID(B). { A = NEW(AstWindow); A->base = token_name(B); }
-window(A) ::= LP base(B) window_keys(P) window_order(O) frame(F) exclusion RP. {
+window(A) ::= LP base(B) window_keys(P) window_order(O) frame(F) RP. {
     A = NEW(AstWindow);
     *A = (AstWindow){ .base = B, .partition = P, .order = O, .frame = F };
 }
@@ -505,10 +505,14 @@ window_order(A) ::= order_opt(A).
 window_order(A) ::= SORT_BY orderings(O). { A = O; }
 %type frame { AstFrame }
 frame(A) ::= . { A = (AstFrame){ 0 }; }
-frame(A) ::= frame_unit(U) edge(S). { A = (AstFrame){ U, S, { AST_CURRENT_ROW, NULL } }; }
-frame(A) ::= frame_unit(U) BETWEEN edge(S) AND edge(E). { A = (AstFrame){ U, S, E }; }
-exclusion ::= .
-exclusion ::= NO_EXCLUSION.
+frame(A) ::= frame_unit(U) edge(S) exclusion(X). { A = (AstFrame){ U, S, { AST_CURRENT_ROW, NULL }, X }; }
+frame(A) ::= frame_unit(U) BETWEEN edge(S) AND edge(E) exclusion(X). { A = (AstFrame){ U, S, E, X }; }
+%type exclusion { AstExclusion }
+exclusion(A) ::= . { A = AST_EXCLUDE_NOTHING; }
+exclusion(A) ::= NO_EXCLUSION. { A = AST_EXCLUDE_NOTHING; }
+exclusion(A) ::= EXCLUDE_CURRENT_ROW. { A = AST_EXCLUDE_CURRENT_ROW; }
+exclusion(A) ::= EXCLUDE_GROUP. { A = AST_EXCLUDE_GROUP; }
+exclusion(A) ::= EXCLUDE_TIES. { A = AST_EXCLUDE_TIES; }
 %type frame_unit { AstFrameUnit }
 frame_unit(A) ::= ROWS. { A = AST_ROWS; }
 frame_unit(A) ::= RANGE. { A = AST_RANGE; }

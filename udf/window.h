@@ -27,6 +27,14 @@ typedef enum FrameEdge {
     EDGE_FOLLOWING,
 } FrameEdge;
 
+/* What a frame leaves out. A row's ties are its peers, and its group is those and itself. */
+typedef enum FrameExclusion {
+    EXCLUDE_NOTHING,
+    EXCLUDE_CURRENT_ROW,
+    EXCLUDE_GROUP,
+    EXCLUDE_TIES
+} FrameExclusion;
+
 typedef struct WindowFunction {
     WindowKind kind;
     const char *name;
@@ -36,6 +44,7 @@ typedef struct WindowFunction {
     bool ignore_nulls;
     FrameUnit unit;
     FrameEdge start, end;
+    FrameExclusion exclusion; /* Only for an aggregate that is combinable. */
 } WindowFunction;
 
 /* Resolves a window function or an aggregate, as aggregate_bind() does. Sets the default frame: RANGE from

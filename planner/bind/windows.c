@@ -115,10 +115,25 @@ static bool collect_rows(const Context *context, const BoundAggregate *parts, Bo
     return true;
 }
 
+/* Ranks, lag and lead have no frame, and so nothing to leave out. */
+static bool bind_exclusion(const Context *context, AstExclusion ast, WindowFunction *function)
+{
+    static const FrameExclusion exclusions[] = { [AST_EXCLUDE_CURRENT_ROW] = EXCLUDE_CURRENT_ROW,
+                                                 [AST_EXCLUDE_GROUP] = EXCLUDE_GROUP,
+                                                 [AST_EXCLUDE_TIES] = EXCLUDE_TIES };
+    bool is_aggregate = function->kind == WINDOW_AGGREGATE;
+    if (ast == AST_EXCLUDE_NOTHING || (!is_aggregate && function->kind <= WINDOW_LEAD))
+        return true;
+    function->exclusion = exclusions[ast];
+    return (is_aggregate && function->aggregate->combinable) ||
+           bind_error(context, function->span, "a frame's EXCLUDE is not supported with this call of %s()",
+                      function->name);
+}
+
 static bool windows_equal(const BoundWindow *a, const BoundWindow *b)
 {
     const WindowFunction *f = &a->function, *g = &b->function;
-    return f->unit == g->unit && f->start == g->start && f->end == g->end &&
+    return f->unit == g->unit && f->start == g->start && f->end == g->end && f->exclusion == g->exclusion &&
            f->ignore_nulls == g->ignore_nulls && exprs_equal(a->partition, b->partition) &&
            same_order(a->order, b->order) && optional_exprs_equal(a->filter, b->filter) &&
            optional_exprs_equal(a->start, b->start) && optional_exprs_equal(a->end, b->end);
@@ -169,7 +184,8 @@ const Expr *bind_window(const Context *context, const char *name, const AstExpr 
     if (!bind_exprs(&inside, &over.partition, &window.partition) ||
         !bind_orderings(&inside, &over.order, &window.order) ||
         !bind_frame(&inside, &over.frame, call->span, &window) ||
-        (collects && !collect_rows(context, &parts, &window)))
+        (collects && !collect_rows(context, &parts, &window)) ||
+        !bind_exclusion(context, over.frame.exclusion, &window.function))
         return NULL;
     return add_to_block(context, written, window, call);
 }

@@ -23,7 +23,7 @@ static bool takes_any_order(const BoundWindow *window)
     bool all_peers = function->unit != FRAME_ROWS && !window->start && !window->end;
     bool unbounded = function->start == EDGE_UNBOUNDED && function->end == EDGE_UNBOUNDED;
     return function->kind == WINDOW_AGGREGATE && !function->aggregate->order_matters &&
-           !window->order.count && (all_peers || unbounded);
+           !window->order.count && !function->exclusion && (all_peers || unbounded);
 }
 
 /* Adds `window` to `node` if they can share a shuffle. */

@@ -136,6 +136,49 @@ static bool aggregate_frames(Window *window, Slice *slice, Frames frames, Vector
            aggregate_finish(function->aggregate, states, frames.count, &slice->scratch, results, err);
 }
 
+/* The part of each frame that lies in [from, to). A NULL bound is none. */
+static Frames clip_frames(Slice *slice, Frames frames, const int64_t *from, const int64_t *to)
+{
+    int64_t *starts = slice_new_rows(slice), *ends = slice_new_rows(slice);
+    for (size_t i = 0; i < frames.count; i++) {
+        int64_t start = frames.starts[i], end = frames.ends[i];
+        starts[i] = from ? MIN(MAX(from[i], start), end) : start;
+        ends[i] = to ? MIN(MAX(to[i], start), end) : end;
+    }
+    return (Frames){ starts, ends, frames.count };
+}
+
+/* EXCLUDE leaves the rows before a gap and those after it; and between the two, for TIES, the row itself. */
+static bool aggregate_around_gaps(Window *window, Slice *slice, Frames frames, Vector *results, Error *err)
+{
+    const WindowFunction *function = &window->call->function;
+    int64_t rows[BATCH_ROWS + 1];
+    uint32_t same[BATCH_ROWS];
+    rows[0] = slice->first;
+    for (uint32_t i = 0; i < frames.count; i++) {
+        rows[i + 1] = rows[i] + 1;
+        same[i] = i;
+    }
+    bool one_row = function->exclusion == EXCLUDE_CURRENT_ROW;
+    Frames pieces[3];
+    uint32_t count = 0;
+    pieces[count++] = clip_frames(slice, frames, NULL, one_row ? rows : slice_starts(slice, BOUNDARY_PEERS));
+    if (function->exclusion == EXCLUDE_TIES)
+        pieces[count++] = clip_frames(slice, frames, rows, rows + 1);
+    pieces[count++] =
+        clip_frames(slice, frames, one_row ? rows + 1 : slice_ends(slice, BOUNDARY_PEERS), NULL);
+
+    AggregateContext context = { .arena = &slice->scratch, .err = err };
+    char *states = fold_moving(window, pieces[0], &context);
+    for (uint32_t i = 1; states && i < count; i++) {
+        const char *later = fold_moving(window, pieces[i], &context);
+        if (!later || !aggregate_merge(function->aggregate, states, same, later, frames.count, &context))
+            return false;
+    }
+    return states &&
+           aggregate_finish(function->aggregate, states, frames.count, &slice->scratch, results, err);
+}
+
 static Value value_kept(Arena *arena, Value value)
 {
     if (!value.is_null && type_storage(value.type) == STORAGE_TEXT)
@@ -173,6 +216,8 @@ bool window_aggregate(Window *window, Slice *slice, Vector *result, Error *err)
     Frames frames;
     if (!frames_find(&window->finder, slice, &frames, err))
         return false;
+    if (window->call->function.exclusion)
+        return aggregate_around_gaps(window, slice, frames, result, err);
     uint32_t known = count_like_last(window, frames), count = frames.count, frame_of[BATCH_ROWS];
     if (known == count) {
         *result = vector_repeat(&slice->scratch, &window->last.value, count);

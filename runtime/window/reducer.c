@@ -32,6 +32,8 @@ static bool needs_peers(const WindowFunction *function)
 {
     if (is_ranking(function->kind))
         return function->kind != WINDOW_ROW_NUMBER && function->kind != WINDOW_NTILE;
+    if (function->exclusion == EXCLUDE_GROUP || function->exclusion == EXCLUDE_TIES)
+        return true;
     return function->kind != WINDOW_LAG && function->kind != WINDOW_LEAD && function->unit != FRAME_ROWS &&
            (function->start != EDGE_UNBOUNDED || function->end != EDGE_UNBOUNDED);
 }

@@ -186,6 +186,8 @@ class Generator:
         frame = self.pick("", "GROUPS BETWEEN 1 PRECEDING AND 1 FOLLOWING",
                           "RANGE BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING",
                           *["RANGE BETWEEN 2 PRECEDING AND 1 FOLLOWING"] * (key_kind == "int"))
+        if frame and self.chance(0.3):
+            frame += f" EXCLUDE {self.pick('CURRENT ROW', 'GROUP', 'TIES')}"
         return f"{self.aggregate(own, kind, True)} OVER ({order} {frame})"
 
     def numbered(self, outer, depth):
