@@ -187,17 +187,6 @@ void list_read(const Text *list, uint32_t first, uint32_t count, Vector *target,
         memcpy(vector_at(target, at), flags + total + first * width, count * width);
 }
 
-Vector list_unpack(Arena *arena, Type element, const Text *list)
-{
-    uint32_t count = list_count(list);
-    Vector vector = vector_new(arena, element, count);
-    vector.nulls = arena_alloc(arena, count);
-    list_read(list, 0, count, &vector, 0);
-    if (!memchr(vector.nulls, 1, count))
-        vector.nulls = NULL;
-    return vector;
-}
-
 Value list_get(const Text *list, Type element, uint32_t index)
 {
     Value value = { .type = element, .wide = 0 };

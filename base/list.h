@@ -75,5 +75,4 @@ Text list_pack(Arena *arena, const Vector *elements, uint32_t first, uint32_t co
 /* Writes the elements [first, first + count) to `target` from row `at`. The target has the element type and a
  * NULL array. Its text borrows what `list` borrows. */
 void list_read(const Text *list, uint32_t first, uint32_t count, Vector *target, uint32_t at);
-Vector list_unpack(Arena *arena, Type element, const Text *list); /* All list_count() elements. */
-Value list_get(const Text *list, Type element, uint32_t index);   /* Counted from 0. */
+Value list_get(const Text *list, Type element, uint32_t index); /* Counted from 0. */

@@ -40,9 +40,3 @@ static inline int32_t date_iso_week(int64_t date)
 {
     return (date_day_of_year(date_iso_thursday(date)) + 6) / 7;
 }
-
-/* The Monday of the year's first ISO week. */
-static inline int64_t iso_year_start(int32_t year)
-{
-    return date_iso_thursday(date_from_civil((CivilDate){ year, 1, 4 })) - 3;
-}

@@ -45,8 +45,8 @@ typedef struct SortOrder {
 } SortOrder;
 
 /* `inner` with DISTINCT, ORDER BY or both: an aggregate that keeps a group's rows and feeds them to `inner`
- * at the end. Its arguments are those of `inner`, then the sort keys; `types` covers both. */
-const Aggregate *aggregate_collecting(Arena *arena, const Aggregate *inner, const Type *types, bool distinct,
+ * at the end. Its arguments are those of `inner`, then the sort keys. */
+const Aggregate *aggregate_collecting(Arena *arena, const Aggregate *inner, bool distinct,
                                       const SortOrder *orders, uint32_t order_count);
 
 /* For a quantile, a combinable twin that keeps no rows; otherwise NULL. Its arguments are the value, the

@@ -127,11 +127,6 @@ bool expr_equal(const Expr *a, const Expr *b)
     return true;
 }
 
-uint64_t expr_hash(const Expr *expr)
-{
-    return expr->hash;
-}
-
 bool expr_is_call(const Expr *expr, const char *name)
 {
     return expr->kind == EXPR_CALL && strcmp(expr->function->name, name) == 0;

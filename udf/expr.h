@@ -28,14 +28,14 @@ typedef ARRAY(const Expr *) ExprList;
 struct Expr {
     ExprKind kind;
     Type type;
-    Span span;
-    uint32_t column; /* A ColumnId in a relational plan; a position in the batch in a job. */
-    Value value;
     bool is_literal; /* A quoted literal or parameter: TEXT that takes whatever type it meets. */
+    uint32_t column; /* A ColumnId in a relational plan; a position in the batch in a job. */
+    Span span;
+    Value value;
     const ScalarFunction *function;
     const void *bound; /* What the function worked out from its constant arguments. */
-    uint32_t arg_count;
     const Expr *const *args;
+    uint32_t arg_count;
     /* The rest of a call's binding: see udf/scalar.h. */
     uint32_t absorbed;
     uint8_t flags;
@@ -94,7 +94,6 @@ MUST_CHECK bool exprs_unify_listed(Arena *arena, const Expr **exprs, uint32_t co
 /* The same node over other arguments of the same types. */
 const Expr *expr_with_args(Arena *arena, const Expr *expr, const Expr *const *args);
 bool expr_equal(const Expr *a, const Expr *b);
-uint64_t expr_hash(const Expr *expr);
 bool expr_is_call(const Expr *expr, const char *name); /* Casts are named "cast". */
 bool expr_is_volatile(const Expr *expr);               /* Anywhere in the tree. */
 bool expr_can_fail(const Expr *expr);                  /* Anywhere in the tree. */

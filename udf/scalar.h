@@ -68,11 +68,10 @@ struct ScalarFunction {
     uint8_t optional;                    /* How many of the last parameters may be left out. */
     uint8_t result;                      /* TYPE_ANY, TYPE_DECIMAL and TYPE_LIST mean the first argument's. */
     uint8_t flags;
+    int variant; /* This and the union below are for callbacks that serve several rows. */
     bool (*bind)(ScalarBinding *binding);
     bool (*run)(ScalarCall *call);
     void (*release)(void *state);
-    /* For callbacks that serve several rows. */
-    int variant;
     union {
         const void *data;
         double (*real)(double);

@@ -41,9 +41,11 @@ static bool bind_body(const Context *context, const AstExpr *ast, Type element, 
     static const LambdaColumn roles[] = { LAMBDA_TOTAL, LAMBDA_ELEMENT, LAMBDA_INDEX };
     AstExprs names = { ast->args.items + 1, ast->args.count - 1, 0 };
     uint32_t required = total ? 2 : 1;
-    if (names.count < required || names.count > required + 1)
-        return bind_error(context, ast->span, "this lambda names %san element, and perhaps its position",
-                          total ? "a total, " : "");
+    if (names.count < required || names.count > required + 1) {
+        bind_error(context, ast->span, "this lambda names %san element, and perhaps its position",
+                   total ? "a total, " : "");
+        return false;
+    }
     ColumnId first = new_column(context, "element", element);
     new_column(context, "position", TYPE(TYPE_BIGINT));
     new_column(context, "total", total ? *total : TYPE(TYPE_NULL));
@@ -54,7 +56,7 @@ static bool bind_body(const Context *context, const AstExpr *ast, Type element, 
     inside.clause = "a lambda";
     *lambda = (Lambda){ first, bind_expr(&inside, ast->args.items[0]) };
     if (lambda->body && steps_read(context->steps, first, first + LAMBDA_PARAMETERS))
-        return refuse_outside_use(context, ast->span);
+        lambda->body = refuse_outside_use(context, ast->span);
     return lambda->body;
 }
 
@@ -104,7 +106,7 @@ const Expr *bind_lambda_call(const Context *context, const char *name, const Ast
     if (!args.items[args.count - 1])
         return NULL;
     const AstExpr *ast = call->args.items[1];
-    Lambda lambda;
+    Lambda lambda = { 0 };
     if (lambda_kind(name) == LAMBDA_REDUCE
             ? !bind_reduction(context, ast, args, &lambda)
             : !bind_body(context, ast, type_element(args.items[0]->type), NULL, &lambda))

@@ -107,11 +107,8 @@ static bool collect_rows(const Context *context, const BoundAggregate *parts, Bo
         orders[i] = parts->order.items[i].order;
         PUSH(context, window->args, parts->order.items[i].expr);
     }
-    Type *types = ARENA_NEW(arena, Type, window->args.count + 1);
-    for (uint32_t i = 0; i < window->args.count; i++)
-        types[i] = window->args.items[i]->type;
     function->aggregate =
-        aggregate_collecting(arena, function->aggregate, types, parts->distinct, orders, parts->order.count);
+        aggregate_collecting(arena, function->aggregate, parts->distinct, orders, parts->order.count);
     return true;
 }
 

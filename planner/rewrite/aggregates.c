@@ -24,11 +24,8 @@ static void collect_rows(Planner *planner, BoundAggregate *aggregate)
         ARRAY_PUSH(arena, aggregate->args, aggregate->order.items[i].expr);
         orders[i] = aggregate->order.items[i].order;
     }
-    Type *types = ARENA_NEW(arena, Type, aggregate->args.count);
-    for (uint32_t i = 0; i < aggregate->args.count; i++)
-        types[i] = aggregate->args.items[i]->type;
-    aggregate->aggregate = aggregate_collecting(arena, aggregate->aggregate, types, aggregate->distinct,
-                                                orders, aggregate->order.count);
+    aggregate->aggregate = aggregate_collecting(arena, aggregate->aggregate, aggregate->distinct, orders,
+                                                aggregate->order.count);
     aggregate->distinct = false;
     aggregate->order.count = 0;
 }

@@ -22,7 +22,7 @@ static const AggregateFunction *function_at(size_t index)
     return index < added.count ? added.items[index] : NULL;
 }
 
-const AggregateFunction *aggregate_find(const char *name)
+static const AggregateFunction *aggregate_find(const char *name)
 {
     for (size_t i = 0;; i++) {
         const AggregateFunction *function = function_at(i);

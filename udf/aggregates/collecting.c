@@ -200,7 +200,7 @@ static Slider *distinct_slider_new(GroupRows rows)
     return &distinct->slider;
 }
 
-const Aggregate *aggregate_collecting(Arena *arena, const Aggregate *inner, const Type *types, bool distinct,
+const Aggregate *aggregate_collecting(Arena *arena, const Aggregate *inner, bool distinct,
                                       const SortOrder *orders, uint32_t order_count)
 {
     static const AggregateKernels ordered_kernels = { .state_size = sizeof(Piece),
@@ -212,7 +212,6 @@ const Aggregate *aggregate_collecting(Arena *arena, const Aggregate *inner, cons
                                                        .finish = kept_finish,
                                                        .summarise = collecting_summarise,
                                                        .slider_new = distinct_slider_new };
-    (void)types; /* The vectors carry them. */
     if (order_count == 0 && (!distinct || inner->ignores_duplicates))
         return inner;
     Collecting collecting = { inner, distinct, arena_copy(arena, orders, order_count * sizeof *orders),

@@ -98,8 +98,6 @@ extern const AggregateFamily count_aggregates, sum_aggregates, extreme_aggregate
 /* The loops of count and of avg over doubles, for other functions to share. */
 extern const AggregateKernels count_kernels, real_average_kernels;
 
-const AggregateFunction *aggregate_find(const char *name); /* NULL if there is none. */
-
 static inline int aggregate_variant(const Aggregate *aggregate)
 {
     return aggregate->function->variant;

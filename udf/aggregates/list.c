@@ -33,8 +33,7 @@ static void use_list(AggregateBinding *binding, ListRule rule)
 static void collect_first(AggregateBinding *binding, bool distinct, const SortOrder *order)
 {
     const Aggregate *inner = arena_copy(binding->arena, binding->aggregate, sizeof *inner);
-    Type types[] = { inner->input, aggregate_arg_type(binding, binding->args->count - 1) };
-    *binding->aggregate = *aggregate_collecting(binding->arena, inner, types, distinct, order, order != NULL);
+    *binding->aggregate = *aggregate_collecting(binding->arena, inner, distinct, order, order != NULL);
 }
 
 static bool list_bind(AggregateBinding *binding)

@@ -107,7 +107,7 @@ static bool run_reduce(ScalarCall *call)
 {
     FlatLists flat = flatten_argument(call);
     start_totals(call);
-    uint32_t rows[BATCH_ROWS], elements[BATCH_ROWS], count = call->count;
+    uint32_t rows[BATCH_ROWS], elements[BATCH_ROWS] = { 0 }, count = call->count;
     memcpy(rows, every_row, count * sizeof *rows);
     for (uint32_t round = !((const BoundLambda *)call->bound)->has_initial;; round++) {
         uint32_t left = 0;
