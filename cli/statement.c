@@ -123,8 +123,8 @@ static bool read_texts(Execution *execution, NameList *texts, Error *err)
 static bool answer_question(Execution *execution, Error *err)
 {
     if (execution->options->engine != ENGINE_LOCAL) /* A cluster's tasks bind the statement by themselves. */
-        return error_set(err, ERR_BIND, execution->action.span,
-                         "on a cluster, the values of a PIVOT must be listed after IN");
+        return error_set(err, ERR_BIND, execution->action.span, "on a cluster, %s must be written out",
+                         execution->action.name);
     execution->run.keep_rows = true;
     if (!run_jobs(execution, err))
         return false;
@@ -134,7 +134,7 @@ static bool answer_question(Execution *execution, Error *err)
     if (!read)
         return false;
     catalog_answer(execution->catalog, texts);
-    return error_set(err, ERR_RESTART, NO_SPAN, "the columns of a PIVOT are now known");
+    return error_set(err, ERR_RESTART, NO_SPAN, "a question of the binder's is now answered");
 }
 
 static void list_parts(Execution *execution, const PartSummary *parts, uint32_t count)

@@ -598,7 +598,7 @@ asof_join(A) ::= joined(L) ASOF_JOIN|ASOF_LEFT_JOIN(K) table(R). {
 join(A) ::= joined(L) join_kind(K) table(R). {
     A = ast_join(builder, K, L, R);
     if (builder->dialect != DIALECT_HIVE)
-        ast_error(builder, R->span, "this JOIN needs ON or USING; CROSS JOIN pairs every row with every other");
+        ast_error(builder, R->span, "this JOIN needs ON or USING; CROSS JOIN pairs all rows, and a nested join takes parentheses");
 }
 join(A) ::= joined(L) LATERAL_VIEW outer_opt(K) table_call(R) view_alias(N). { R->alias = N; A = ast_lateral_view(builder, K, L, R); }
 

@@ -14,6 +14,7 @@ static const char *const unsupported_statements[] = {
     "ROLLBACK", "SOURCE", "TRUNCATE", "UPDATE",  "VACUUM",
 };
 
+#define PERCENTAGE "a percentage of rows"
 #define SAMPLE_HINT "WHERE random() < 0.1 keeps about a tenth of the rows."
 
 static const struct Refusal {
@@ -37,7 +38,7 @@ static const struct Refusal {
     { .word = "CONSTRAINT" },
     { .word = "DEFAULT" },
     { .word = "GENERATED" },
-    { "PERCENT", .feature = "a percentage of rows", .hint = SAMPLE_HINT },
+    { "PERCENT", .feature = PERCENTAGE, .hint = SAMPLE_HINT },
     { "PLACING", .feature = "OVERLAY" },
     { .word = "REFERENCES" },
     { .word = "RETURNING" },
@@ -109,7 +110,11 @@ bool explain_syntax_error(Arena *arena, const Token *refused, const Token *befor
         return refuse(arena, refused, refusal, err);
     if (before->kind == TK_ID && (refusal = find_refusal(before, false)))
         return refuse(arena, before, refusal, err);
-    if (refused->kind == LEX_END || refused->kind == TK_SEMICOLON)
+    static const struct Refusal percentage = { "%", PERCENTAGE, SAMPLE_HINT };
+    bool ends = refused->kind == LEX_END || refused->kind == TK_SEMICOLON;
+    if (is_word(before, "%") && (ends || refused->kind == TK_RP))
+        return refuse(arena, before, &percentage, err);
+    if (ends)
         return error_set(err, ERR_SYNTAX, before->span, "syntax error: the statement ends too early");
     error_set(err, ERR_SYNTAX, refused->span, "syntax error at \"%.60s\"", refused->text);
     if (refused->kind == TK_DOT &&

@@ -25,8 +25,8 @@ typedef enum ActionKind {
     ACTION_COPY,  /* A query with a destination of its own. */
     ACTION_STORE, /* Run the query and hand its rows to catalog_store(). */
     ACTION_SET,
-    /* The columns of a PIVOT depend on the data. Run the query, hand its one column of text to
-     * catalog_answer(), and bind the statement again. */
+    /* The plan depends on the data, as the columns of a PIVOT do. Run the query, hand its one column of text
+     * to catalog_answer(), and bind the statement again. */
     ACTION_ASK,
 } ActionKind;
 
@@ -37,7 +37,7 @@ typedef struct Action {
     bool explain, analyze; /* Show the query's plan; run it first. */
     ExplainFormat explain_format;
     Destination destination;  /* ACTION_COPY */
-    const char *name, *value; /* ACTION_SET; the table's name for ACTION_STORE. */
+    const char *name, *value; /* ACTION_SET; the table for ACTION_STORE; the subject of ACTION_ASK. */
     Dataset *append_to;       /* ACTION_STORE for INSERT: the rows so far, or NULL. */
 } Action;
 

@@ -33,7 +33,8 @@ typedef struct Binder {
     uint64_t work, work_limit; /* Views and functions that use each other twice grow exponentially. */
     uint32_t working_reads;    /* Of recursive tables whose step is being bound. */
     uint32_t answers_used;     /* Of the catalog's. */
-    BoundQuery *question;      /* What binding stopped for, in place of an error: see ACTION_ASK. */
+    BoundQuery *question;      /* What binding stopped for, in place of an error: see questions.c. */
+    const char *question_subject;
 } Binder;
 
 typedef struct ScopeColumn {
@@ -298,6 +299,10 @@ MUST_CHECK bool bind_term(const Context *context, const AstExpr *ast, uint32_t *
 
 /* column_sets.c. Adds `item` to `items`: once for each column if it is a star or holds COLUMNS(...). */
 MUST_CHECK bool expand_columns(const Context *context, AstItem item, AstItems *items);
+
+/* questions.c. The values of the one column of `query`, as texts and without NULLs. `what` names them. */
+MUST_CHECK bool ask_first(const Context *context, const AstQuery *query, const char *what, NameList *texts);
+MUST_CHECK bool bind_row_count(const Context *context, AstExpr *ast, const char *what, uint64_t *count);
 
 /* pivot.c */
 MUST_CHECK bool bind_pivot(const Context *context, const AstTable *ast, Rows *rows);

@@ -5,7 +5,7 @@
  *     UNPIVOT t ON a, b
  *         SELECT * EXCLUDE (a, b), unnest(['a', 'b']) AS name, unnest([a, b]) AS value, but for NULL values
  *
- * Without a list of values, the columns depend on the data: see ACTION_ASK. */
+ * Without a list of values, the columns depend on the data: see questions.c. */
 #include "grammar/build.h"
 #include "planner/bind/binder.h"
 
@@ -43,38 +43,6 @@ static void list_mentions(const Context *context, const Rows *rows, AstExpr *ast
     list_mentions(context, rows, ast->modifiers->filter, depth + 1, columns);
     for (uint32_t i = 0; i < ast->modifiers->order.count; i++)
         list_mentions(context, rows, ast->modifiers->order.items[i].expr, depth + 1, columns);
-}
-
-/* Gives the values of `query` as texts. Until it has been run, fails and leaves it as the binder's question.
- * It is bound even once it is answered, so that the questions within it keep their turns. */
-static bool ask(const Context *context, const AstQuery *query, NameList *texts)
-{
-    Binder *binder = context->binder;
-    uint32_t working_reads = binder->working_reads;
-    Rows rows;
-    if (!bind_query(context, query, NULL, &rows))
-        return false;
-    if (binder->answers_used < binder->catalog->answers.count) {
-        *texts = binder->catalog->answers.items[binder->answers_used++];
-        return true;
-    }
-    bool varies = binder->working_reads > working_reads;
-    for (const Outer *link = context->outer; link; link = link->next)
-        varies = varies || link->crossed;
-    if (varies || rows.columns.count != 1)
-        return bind_error(context, query->span, "the values of this PIVOT must be listed after IN");
-    const Expr *text = make_cast(context, rows_exprs(context, &rows).items[0], TYPE(TYPE_TEXT), query->span);
-    if (!text)
-        return false;
-    rows_replace(context, &rows, (ExprList){ &text, 1, 1 });
-    rows.relation =
-        add_filter(context, rows.relation,
-                   make_unary(context, "is_not_null", rows_exprs(context, &rows).items[0], query->span));
-    rows.relation = new_relation(context, REL_LIMIT, rows.relation, query->span);
-    rows.relation->limit = MAX_COLUMNS + 1;
-    binder->question = new_query(context);
-    finish_query(context, &rows, binder->question);
-    return false;
 }
 
 /* In the order of their texts, as in DuckDB. */
@@ -123,7 +91,8 @@ static bool find_values(const Context *context, AstTable *table, AstExpr *on, As
         return true;
     }
     NameList texts = { 0 };
-    if (!ask(context, on->kind == AST_ANY ? on->query : distinct_values(&builder, table, on), &texts))
+    if (!ask_first(context, on->kind == AST_ANY ? on->query : distinct_values(&builder, table, on),
+                   "the values of a PIVOT", &texts))
         return false;
     for (uint32_t i = 0; i < texts.count; i++)
         PUSH(context, *values,

@@ -197,8 +197,8 @@ static bool add_tail(const Context *context, const AstTail *tail, Terms *terms, 
 {
     Context constants = context_within(context, context->outer);
     uint64_t offset = 0, limit = NO_LIMIT;
-    if ((tail->offset && !constant_count(&constants, tail->offset, "OFFSET", &offset)) ||
-        (tail->limit && !constant_count(&constants, tail->limit, "LIMIT", &limit)))
+    if ((tail->offset && !bind_row_count(&constants, tail->offset, "OFFSET", &offset)) ||
+        (tail->limit && !bind_row_count(&constants, tail->limit, "LIMIT", &limit)))
         return false;
     uint32_t reducers = top && tail->distribute.count ? context->binder->catalog->settings->reducers : 0;
     bool as_hive_result = top && context->dialect == DIALECT_HIVE;

@@ -181,7 +181,10 @@ bool catalog_bind(Catalog *catalog, const AstStatement *statement, Arena *arena,
     if (bind_statement(&(Context){ .binder = &binder, .dialect = statement->dialect }, statement, action))
         return true;
     if (binder.question)
-        *action = (Action){ .kind = ACTION_ASK, .span = statement->span, .query = binder.question };
+        *action = (Action){ .kind = ACTION_ASK,
+                            .span = statement->span,
+                            .query = binder.question,
+                            .name = binder.question_subject };
     return binder.question;
 }
 
