@@ -148,7 +148,7 @@ static void print_lambda_call(Printer *printer, const Expr *expr)
     print(printer, expr->args[0], PRECEDENCE_OR);
     buffer_printf(printer->out, ", lambda %sx, i: ", reduces ? "total, " : "");
     print(&(Printer){ printer->out, printer->limit, names }, expr->body, PRECEDENCE_OR);
-    if (reduces)
+    if (lambda_has_initial(expr))
         buffer_printf(printer->out, ", %s", names[LAMBDA_PARAMETERS]);
     arena_free(&arena);
 }

@@ -21,3 +21,4 @@ typedef struct Lambda {
 /* `args` is the list, and perhaps an initial value. Returns NULL on failure. */
 const Expr *expr_lambda_call(Arena *arena, const char *name, ExprList args, Lambda lambda, Span span,
                              Error *err);
+bool lambda_has_initial(const Expr *call); /* Otherwise list_reduce starts from the first element. */

@@ -197,6 +197,11 @@ const Expr *expr_lambda_call(Arena *arena, const char *name, ExprList args, Lamb
     return expr_from_binding(&binding);
 }
 
+bool lambda_has_initial(const Expr *call)
+{
+    return ((const BoundLambda *)call->bound)->has_initial;
+}
+
 static bool refuse_plain_call(ScalarBinding *binding)
 {
     binding_fail(binding, "the second argument of %s must be a lambda", binding->function->name);
