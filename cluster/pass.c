@@ -67,7 +67,7 @@ Partitioner pass_partitioner(const Pass *pass, const Plan *plan, uint32_t side, 
 {
     const Job *job = &plan->jobs.items[pass->job];
     if (pass->kind == PASS_WRITE) {
-        uint32_t first = plan->result.columns.count, count = job->output.count - first;
+        uint32_t first = shape_first_key(&plan->result), count = job->output.count - first;
         SortKey *keys = ARENA_NEW(arena, SortKey, count);
         for (uint32_t i = 0; i < count; i++)
             keys[i].column = first + i;

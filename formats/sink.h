@@ -41,9 +41,15 @@ bool destination_is_folder(const Destination *destination, bool partitioned);
 /* The rows that a sink is given: `columns`, then the columns that choose a row's file. */
 typedef struct ResultShape {
     Schema columns;
+    bool as_lines;       /* One TEXT stands for those: what lines_of_batch() makes of them. */
     uint32_t part_count; /* If not 0, one BIGINT follows: the part, from 0. */
     Schema folder_keys;  /* Or these follow: a name=value folder for each. */
 } ResultShape;
+
+static inline uint32_t shape_first_key(const ResultShape *shape)
+{
+    return shape->as_lines ? 1 : shape->columns.count;
+}
 
 typedef struct Sink Sink;
 typedef struct Piece Piece;

@@ -40,7 +40,14 @@ static void choose_methods(Planner *planner)
     prune_columns(planner);
     rewrite_trees(planner, choose_join_methods);
     rewrite_trees(planner, simplify_sorts);
-    prune_columns(planner);
+}
+
+static Schema result_schema(const BoundQuery *query, uint32_t width)
+{
+    Type *types = ARENA_NEW(query->columns->arena, Type, width);
+    for (uint32_t i = 0; i < width; i++)
+        types[i] = query->columns->types.items[query->result.columns.items[i]];
+    return (Schema){ width, types, query->names };
 }
 
 static int compare_addresses(const void *a, const void *b)
@@ -84,12 +91,14 @@ const Plan *plan_query(BoundQuery *query, const PlanOptions *options, Error *err
     if (planner.failed)
         return NULL;
     choose_methods(&planner);
+    plan->result.columns = result_schema(query, width);
+    sort_as_lines(&planner, &plan->result);
+    prune_columns(&planner);
 
     Job *last = flow_close(&lowering, lower_branch(&lowering, &query->result));
     if (planner.failed)
         return NULL;
     last->output_kind = OUTPUT_RESULT;
-    plan->result.columns = (Schema){ width, last->output.types, query->names };
     plan->partitioning = query->partitioning;
     announce_scans(arena, plan, options->has_sequel);
     return plan;

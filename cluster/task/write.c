@@ -31,7 +31,8 @@ static bool claim_parts(Writing *writing, Error *err)
     if (!task_partitioner(task, 0, &partitioner, err))
         return false;
     uint32_t reducer = task->spec.number, count = partitioner.bounds.count, all = writing->shape.part_count;
-    const int64_t *bounds = count ? partitioner.bounds.columns[writing->shape.columns.count].values : NULL;
+    const int64_t *bounds =
+        count ? partitioner.bounds.columns[shape_first_key(&writing->shape)].values : NULL;
     uint32_t first = reducer == 0 ? 0 : reducer <= count ? (uint32_t)bounds[reducer - 1] + 1 : all;
     uint32_t end = reducer < count ? (uint32_t)bounds[reducer] + 1 : all;
     writing->is_renumbered = true;
@@ -53,7 +54,7 @@ static bool write_rows(Writing *writing, Dataset *rows, Error *err)
             !block_read(&rows->blocks[i], &writing->task->job->output, &writing->scratch, &batch, err))
             return false;
         for (uint32_t row = 0; writing->first_part && row < batch.count; row++)
-            ((int64_t *)batch.columns[writing->shape.columns.count].values)[row] -= writing->first_part;
+            ((int64_t *)batch.columns[shape_first_key(&writing->shape)].values)[row] -= writing->first_part;
         ok = piece_add(writing->piece, &batch, err) &&
              (piece_size(writing->piece) < MIB || sink_write(writing->sink, writing->piece, err));
     }

@@ -217,12 +217,12 @@ static ALWAYS_INLINE char *put_text(char *at, const Text *text, Buffer *out, siz
     return at + text->long_length;
 }
 
-/* A constant `width` unrolls the inner loop and keeps the columns in registers. */
-static ALWAYS_INLINE void join_compact(const RowFormat *format, const Vector *cells, uint32_t width,
-                                       const uint32_t *rows, uint32_t count, Buffer *out)
+/* A constant `width` unrolls the inner loop and keeps the columns in registers. `ends` may be NULL. */
+static ALWAYS_INLINE void join_compact(char delimiter, const Vector *cells, uint32_t width,
+                                       const uint32_t *rows, uint32_t count, Buffer *out, size_t *ends)
 {
     size_t room = (size_t)count * width * (CELL_ROOM + 1);
-    char *at = buffer_reserve(out, room), delimiter = format->delimiter[0];
+    char *at = buffer_reserve(out, room);
     for (uint32_t i = 0; i < count; i++) {
         size_t row = rows[i];
 #pragma GCC unroll 3
@@ -231,6 +231,8 @@ static ALWAYS_INLINE void join_compact(const RowFormat *format, const Vector *ce
             *at++ = delimiter;
         }
         at[-1] = '\n';
+        if (ends)
+            ends[i] = (size_t)(at - 1 - out->data);
     }
     out->size = (size_t)(at - out->data);
 }
@@ -264,9 +266,31 @@ void cells_join(const RowFormat *format, const Vector *cells, const uint32_t *ro
     if (!format->is_compact || !width)
         join_any(format, cells, rows, count, out);
     else if (width == 2)
-        join_compact(format, cells, 2, rows, count, out);
+        join_compact(format->delimiter[0], cells, 2, rows, count, out, NULL);
     else if (width == 3)
-        join_compact(format, cells, 3, rows, count, out);
+        join_compact(format->delimiter[0], cells, 3, rows, count, out, NULL);
     else
-        join_compact(format, cells, width, rows, count, out);
+        join_compact(format->delimiter[0], cells, width, rows, count, out, NULL);
+}
+
+bool lines_of_batch(const RowFormat *format, const Batch *batch, Arena *arena, Buffer *text, Text *lines,
+                    Error *err)
+{
+    const Vector *cells = cells_of_batch(format, batch, arena, text, err);
+    if (!cells)
+        return false;
+    size_t ends[BATCH_ROWS];
+    text->size = 0;
+    join_compact(format->delimiter[0], cells, batch->width, every_row, batch->count, text, ends);
+    for (size_t i = 0, start = 0; i < batch->count; start = ends[i++] + 1)
+        lines[i] = text_view(text->data + start, ends[i] - start);
+    return true;
+}
+
+void lines_join(const Vector *lines, const uint32_t *rows, uint32_t count, Buffer *out)
+{
+    const Text *texts = lines->values;
+    for (uint32_t i = 0; i < count; i++) /* A sort has left them all over its partition. */
+        prefetch(text_data(&texts[rows[i]]));
+    join_compact('\n', lines, 1, rows, count, out, NULL);
 }

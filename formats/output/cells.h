@@ -11,3 +11,9 @@ const Vector *cells_of_batch(const RowFormat *format, const Batch *batch, Arena 
 /* Appends the given rows, with a joint between each two. */
 void cells_join(const RowFormat *format, const Vector *cells, const uint32_t *rows, uint32_t count,
                 Buffer *out);
+
+/* The same in two steps that may lie far apart, for a compact format. Each of `lines` becomes a row's text,
+ * without its end; they borrow from `text`, which is overwritten. */
+MUST_CHECK bool lines_of_batch(const RowFormat *format, const Batch *batch, Arena *arena, Buffer *text,
+                               Text *lines, Error *err);
+void lines_join(const Vector *lines, const uint32_t *rows, uint32_t count, Buffer *out);

@@ -61,7 +61,10 @@ static void add_rows(Piece *piece, const Vector *cells, const uint32_t *rows, ui
                    (Stretch){ part, arena_strdup(&piece->arena, folder), .start = before });
         stretch = &piece->stretches.items[lane->last];
     }
-    cells_join(piece->format, cells, rows, count, &lane->bytes);
+    if (piece->shape->as_lines)
+        lines_join(cells, rows, count, &lane->bytes);
+    else
+        cells_join(piece->format, cells, rows, count, &lane->bytes);
     stretch->end = lane->bytes.size;
     stretch->rows += count;
     piece->size += lane->bytes.size - before;
@@ -127,10 +130,12 @@ bool piece_add(Piece *piece, const Batch *batch, Error *err)
     if (!batch->count)
         return true;
     arena_reset(&piece->batch_arena);
-    const Vector *cells = cells_of_batch(piece->format, batch, &piece->batch_arena, &piece->scratch, err);
+    const Vector *cells = piece->shape->as_lines ? batch->columns
+                                                 : cells_of_batch(piece->format, batch, &piece->batch_arena,
+                                                                  &piece->scratch, err);
     if (!cells)
         return false;
-    const Vector *keys = batch->columns + piece->shape->columns.count;
+    const Vector *keys = batch->columns + shape_first_key(piece->shape);
     if (piece->routing == ROUTE_ONE_FILE)
         add_rows(piece, cells, every_row, batch->count, 0, "");
     else if (piece->routing == ROUTE_ANY_ORDER)

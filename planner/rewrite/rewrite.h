@@ -30,6 +30,7 @@ Relation *group_before_joins(Planner *planner, Relation *relation);      /* part
 Relation *shrink_join_sides(Planner *planner, Relation *relation);       /* join_sides.c */
 Relation *choose_join_methods(Planner *planner, Relation *relation);     /* join_method.c */
 Relation *simplify_sorts(Planner *planner, Relation *relation);          /* sorts.c */
+void sort_as_lines(Planner *planner, ResultShape *shape);                /* lines.c */
 
 /* Steps that one rewrite takes from another. */
 

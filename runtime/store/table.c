@@ -17,7 +17,7 @@ void table_start(Table *table, const Schema *schema, uint32_t capacity)
 static void prefetch_block(const Block *block)
 {
     const char *bytes = block_in_memory(block);
-    for (size_t at = 0; bytes && at < MIN(block->size, 4 * KIB); at += 64)
+    for (size_t at = 0; bytes && at < MIN(block->size, 32 * KIB); at += 64)
         prefetch(bytes + at);
 }
 
