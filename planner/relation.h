@@ -74,6 +74,14 @@ typedef struct BoundAggregate {
     Orderings order;
 } BoundAggregate;
 
+/* Leaves `bound` without DISTINCT or ORDER BY, as an aggregate that keeps its group's rows to apply them. */
+void aggregate_collect_rows(Arena *arena, BoundAggregate *bound);
+
+/* A volatile expression is not even the same as itself. Either Expr may be NULL. */
+bool same_value(const Expr *a, const Expr *b);
+bool same_values(ExprList a, ExprList b);
+bool same_order(Orderings a, Orderings b);
+
 typedef struct BoundWindow {
     WindowFunction function;
     ExprList args, partition;

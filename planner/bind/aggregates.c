@@ -20,28 +20,6 @@ bool bind_orderings(const Context *context, const AstOrderings *asts, Orderings 
     return true;
 }
 
-bool optional_exprs_equal(const Expr *a, const Expr *b)
-{
-    return a && b ? !a->is_volatile && expr_equal(a, b) : a == b;
-}
-
-bool exprs_equal(ExprList a, ExprList b)
-{
-    bool equal = a.count == b.count;
-    for (uint32_t i = 0; equal && i < a.count; i++)
-        equal = optional_exprs_equal(a.items[i], b.items[i]);
-    return equal;
-}
-
-bool same_order(Orderings a, Orderings b)
-{
-    bool equal = a.count == b.count;
-    for (uint32_t i = 0; equal && i < a.count; i++)
-        equal = optional_exprs_equal(a.items[i].expr, b.items[i].expr) &&
-                memcmp(&a.items[i].order, &b.items[i].order, sizeof(SortOrder)) == 0;
-    return equal;
-}
-
 /* A negative fraction counts from the other end. Only a DOUBLE has a negative zero. */
 static const Expr *negate_fractions(const Context *context, const AstExpr *ast, const Expr *fractions)
 {
@@ -162,8 +140,8 @@ static const Expr *add_to_block(const Context *context, const char *name, const 
     for (uint32_t i = 0; i < block->aggregate_calls.count; i++) {
         const BoundAggregate *other = &block->aggregate.aggregates.items[i];
         const BoundCall *written = &block->aggregate_calls.items[i];
-        if (exprs_equal(written->args, bound.args) && names_equal(written->name, name) &&
-            other->distinct == bound.distinct && optional_exprs_equal(other->filter, bound.filter) &&
+        if (same_values(written->args, bound.args) && names_equal(written->name, name) &&
+            other->distinct == bound.distinct && same_value(other->filter, bound.filter) &&
             same_order(other->order, bound.order))
             return column_at(context, written->column, call->span);
     }

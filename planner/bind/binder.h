@@ -182,8 +182,6 @@ const Expr *bind_parameter(const Context *context, const AstExpr *ast);
 MUST_CHECK bool bind_type(const Context *context, const AstType *ast, Type *type);
 /* `what` names the value in errors. Text lives as long as the statement, through restarts. */
 const Expr *bind_constant(const Context *context, const AstExpr *ast, const char *what);
-MUST_CHECK bool constant_as(const Context *context, const AstExpr *ast, const char *what, Type type,
-                            Value *value);
 const char *constant_text(const Context *context, const AstExpr *ast, const char *what);
 MUST_CHECK bool constant_texts(const Context *context, const AstExpr *ast, const char *what, NameList *texts);
 MUST_CHECK bool constant_count(const Context *context, const AstExpr *ast, const char *what, uint64_t *count);
@@ -195,7 +193,6 @@ const Expr *null_constant(const Context *context, Type type);
 const Expr *bind_expr(const Context *context, const AstExpr *ast);
 MUST_CHECK bool bind_exprs(const Context *context, const AstExprs *asts, ExprList *exprs);
 const Expr *bind_condition(const Context *context, const AstExpr *ast);
-const Expr *bind_reused(const Context *context, const AstExpr *ast, uint32_t uses);
 MUST_CHECK bool bind_fields(const Context *context, const AstExpr *ast, uint32_t uses, ExprList *fields);
 const Expr *make_call(const Context *context, const char *name, ExprList args, Span span);
 const Expr *make_unary(const Context *context, const char *name, const Expr *a, Span span);
@@ -255,9 +252,6 @@ MUST_CHECK bool bind_function(const Context *context, const char *name, const As
                               WindowFunction *function);
 SortOrder sort_order(const Context *context, const AstOrdering *ast);
 MUST_CHECK bool bind_orderings(const Context *context, const AstOrderings *asts, Orderings *order);
-bool exprs_equal(ExprList a, ExprList b);
-bool optional_exprs_equal(const Expr *a, const Expr *b);
-bool same_order(Orderings a, Orderings b);
 ExprList copy_exprs(const Context *context, ExprList exprs);
 const Expr *add_aggregate(const Context *context, Relation *relation, const char *name, ExprList args);
 const Expr *bind_window(const Context *context, const char *name, const AstExpr *call);

@@ -189,7 +189,7 @@ const Expr *bind_constant(const Context *context, const AstExpr *ast, const char
                : NULL;
 }
 
-bool constant_as(const Context *context, const AstExpr *ast, const char *what, Type type, Value *value)
+static bool constant_as(const Context *context, const AstExpr *ast, const char *what, Type type, Value *value)
 {
     Binder *binder = context->binder;
     const Expr *expr = bind_constant(context, ast, what);

@@ -90,7 +90,7 @@ const Expr *bind_condition(const Context *context, const AstExpr *ast)
 }
 
 /* For a value that the caller puts in `uses` places, but that must be one value. */
-const Expr *bind_reused(const Context *context, const AstExpr *ast, uint32_t uses)
+static const Expr *bind_reused(const Context *context, const AstExpr *ast, uint32_t uses)
 {
     Binder *binder = context->binder;
     uint64_t before = binder->work;

@@ -222,7 +222,7 @@ bool bind_term(const Context *context, const AstExpr *ast, uint32_t *index)
     if (!expr)
         return false;
     for (*index = 0; *index < block->items.count; ++*index) {
-        if (optional_exprs_equal(block->items.items[*index].expr, expr))
+        if (same_value(block->items.items[*index].expr, expr))
             return true;
     }
     add_item(context, &block->items, (Item){ .ast = ast, .name = item_name(context, ast), .expr = expr });

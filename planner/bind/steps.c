@@ -45,7 +45,7 @@ const Expr *bind_unnest(const Context *context, const AstExpr *call)
         return NULL;
     for (uint32_t i = 0; i < context->steps->count; i++) {
         const Relation *other = context->steps->items[i].relation;
-        if (other->kind == REL_UNNEST && optional_exprs_equal(other->exprs.items[0], list))
+        if (other->kind == REL_UNNEST && same_value(other->exprs.items[0], list))
             return column_at(context, other->defines.items[0], call->span);
     }
     Relation *unnest = new_relation(context, REL_UNNEST, NULL, call->span);

@@ -95,20 +95,17 @@ static bool bind_frame(const Context *context, const AstFrame *frame, Span span,
 }
 
 /* DISTINCT or ORDER BY among the arguments. */
-static bool collect_rows(const Context *context, const BoundAggregate *parts, BoundWindow *window)
+static bool collect_rows(const Context *context, BoundAggregate parts, BoundWindow *window)
 {
-    Arena *arena = context->binder->arena;
     WindowFunction *function = &window->function;
     if (function->kind != WINDOW_AGGREGATE)
         return bind_error(context, function->span, "DISTINCT and ORDER BY are not supported within %s()",
                           function->name);
-    SortOrder *orders = ARENA_NEW(arena, SortOrder, parts->order.count + 1);
-    for (uint32_t i = 0; i < parts->order.count; i++) {
-        orders[i] = parts->order.items[i].order;
-        PUSH(context, window->args, parts->order.items[i].expr);
-    }
-    function->aggregate =
-        aggregate_collecting(arena, function->aggregate, parts->distinct, orders, parts->order.count);
+    parts.aggregate = function->aggregate;
+    parts.args = window->args;
+    aggregate_collect_rows(context->binder->arena, &parts);
+    function->aggregate = parts.aggregate;
+    window->args = parts.args;
     return true;
 }
 
@@ -131,9 +128,9 @@ static bool windows_equal(const BoundWindow *a, const BoundWindow *b)
 {
     const WindowFunction *f = &a->function, *g = &b->function;
     return f->unit == g->unit && f->start == g->start && f->end == g->end && f->exclusion == g->exclusion &&
-           f->ignore_nulls == g->ignore_nulls && exprs_equal(a->partition, b->partition) &&
-           same_order(a->order, b->order) && optional_exprs_equal(a->filter, b->filter) &&
-           optional_exprs_equal(a->start, b->start) && optional_exprs_equal(a->end, b->end);
+           f->ignore_nulls == g->ignore_nulls && same_values(a->partition, b->partition) &&
+           same_order(a->order, b->order) && same_value(a->filter, b->filter) &&
+           same_value(a->start, b->start) && same_value(a->end, b->end);
 }
 
 /* `written` has no name if the call is not to be shared. */
@@ -144,7 +141,7 @@ static const Expr *add_to_block(const Context *context, BoundCall written, Bound
     block->window_uses++;
     for (uint32_t i = 0; written.name && i < block->window_calls.count; i++) {
         const BoundCall *other = &block->window_calls.items[i];
-        if (other->name && exprs_equal(other->args, written.args) && names_equal(other->name, written.name) &&
+        if (other->name && same_values(other->args, written.args) && names_equal(other->name, written.name) &&
             windows_equal(&block->window.windows.items[i], &window))
             return column_at(context, other->column, call->span);
     }
@@ -181,7 +178,7 @@ const Expr *bind_window(const Context *context, const char *name, const AstExpr 
     if (!bind_exprs(&inside, &over.partition, &window.partition) ||
         !bind_orderings(&inside, &over.order, &window.order) ||
         !bind_frame(&inside, &over.frame, call->span, &window) ||
-        (collects && !collect_rows(context, &parts, &window)) ||
+        (collects && !collect_rows(context, parts, &window)) ||
         !bind_exclusion(context, over.frame.exclusion, &window.function))
         return NULL;
     return add_to_block(context, written, window, call);

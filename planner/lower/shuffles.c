@@ -131,7 +131,8 @@ void lower_window(Lowering *lowering, Flow *flow, const Relation *relation)
 
 void lower_sort(Lowering *lowering, Flow *flow, const Relation *relation)
 {
-    if (!relation->group_keys && orderings_start_with(flow->order, relation->order))
+    Orderings leading = { flow->order.items, MIN(flow->order.count, relation->order.count), 0 };
+    if (!relation->group_keys && same_order(leading, relation->order))
         return;
     Shuffle shuffle = shuffle_by(lowering, (ExprList){ 0 }, NULL, relation->order);
     shuffle.group_keys = relation->group_keys;

@@ -16,20 +16,6 @@ static void drop_needless_modifiers(BoundAggregate *aggregate)
         aggregate->order.count = 0;
 }
 
-static void collect_rows(Planner *planner, BoundAggregate *aggregate)
-{
-    Arena *arena = planner->arena;
-    SortOrder *orders = ARENA_NEW(arena, SortOrder, aggregate->order.count);
-    for (uint32_t i = 0; i < aggregate->order.count; i++) {
-        ARRAY_PUSH(arena, aggregate->args, aggregate->order.items[i].expr);
-        orders[i] = aggregate->order.items[i].order;
-    }
-    aggregate->aggregate = aggregate_collecting(arena, aggregate->aggregate, aggregate->distinct, orders,
-                                                aggregate->order.count);
-    aggregate->distinct = false;
-    aggregate->order.count = 0;
-}
-
 /* The order that every aggregate asks for that minds one; none if they differ. */
 static Orderings agreed_order(const Relation *grouping)
 {
@@ -38,7 +24,7 @@ static Orderings agreed_order(const Relation *grouping)
         const BoundAggregate *aggregate = &grouping->aggregates.items[i];
         if (!aggregate->aggregate->order_matters)
             continue;
-        if (agreed && !orderings_match(*agreed, aggregate->order))
+        if (agreed && !same_order(*agreed, aggregate->order))
             return (Orderings){ 0 };
         agreed = &aggregate->order;
     }
@@ -53,21 +39,13 @@ static void settle_orders(Planner *planner, Relation *grouping)
         if (grouping->order.count)
             aggregate->order = (Orderings){ 0 };
         if (aggregate->order.count || (aggregate->distinct && aggregate->aggregate->order_matters))
-            collect_rows(planner, aggregate);
+            aggregate_collect_rows(planner->arena, aggregate);
     }
 }
 
 static ExprList distinct_inputs(Planner *planner, const BoundAggregate *aggregate)
 {
     return exprs_concat(planner->arena, aggregate->args, build_list(planner, aggregate->filter));
-}
-
-static bool lists_equal(ExprList a, ExprList b)
-{
-    for (uint32_t i = 0; i < a.count && a.count == b.count; i++)
-        if (!expr_equal(a.items[i], b.items[i]))
-            return false;
-    return a.count == b.count;
 }
 
 /* Sorts the aggregates into those that one pass can compute. */
@@ -89,7 +67,7 @@ static Kinds find_kinds(Planner *planner, const Relation *grouping)
         }
         ExprList inputs = distinct_inputs(planner, &aggregates[i]);
         uint32_t *kind = &kinds.of_aggregate[i];
-        while (*kind < kinds.inputs.count && !lists_equal(kinds.inputs.items[*kind], inputs))
+        while (*kind < kinds.inputs.count && !same_values(kinds.inputs.items[*kind], inputs))
             ++*kind;
         if (*kind == kinds.inputs.count)
             ARRAY_PUSH(planner->arena, kinds.inputs, inputs);

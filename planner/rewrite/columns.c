@@ -286,21 +286,3 @@ bool tree_reads_any(Arena *arena, Relation *relation, ColumnSet set)
             return true;
     return false;
 }
-
-bool orderings_start_with(Orderings order, Orderings prefix)
-{
-    if (prefix.count > order.count)
-        return false;
-    for (uint32_t i = 0; i < prefix.count; i++) {
-        const Ordering *a = &order.items[i], *b = &prefix.items[i];
-        if (a->order.descending != b->order.descending || a->order.nulls_first != b->order.nulls_first ||
-            !expr_equal(a->expr, b->expr) || expr_is_volatile(a->expr))
-            return false;
-    }
-    return true;
-}
-
-bool orderings_match(Orderings a, Orderings b)
-{
-    return a.count == b.count && orderings_start_with(a, b);
-}

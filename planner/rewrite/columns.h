@@ -52,6 +52,3 @@ ColumnSet relation_columns(Arena *arena, const Relation *relation);
 ColumnSet node_reads(Arena *arena, Relation *relation); /* In its own expressions and keys. */
 ColumnSet tree_reads(Arena *arena, Relation *relation);
 bool tree_reads_any(Arena *arena, Relation *relation, ColumnSet set);
-
-bool orderings_start_with(Orderings order, Orderings prefix);
-bool orderings_match(Orderings a, Orderings b);

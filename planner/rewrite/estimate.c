@@ -44,7 +44,9 @@ double distinct_values(Planner *planner, const Expr *expr)
     return distinct >= 1 ? distinct : UNKNOWN_DISTINCT;
 }
 
-double equality_domain(Planner *planner, const Expr *equality)
+/* Rows of the smaller table that an equality compares. However many columns match, a row is taken to find a
+ * partner among that many. */
+static double equality_domain(Planner *planner, const Expr *equality)
 {
     double a = expr_facts(planner, equality->args[0]).table_rows,
            b = expr_facts(planner, equality->args[1]).table_rows;

@@ -12,9 +12,6 @@
 /* Sets `rows`, and the facts of the columns that the node defines, from those of its inputs. */
 void estimate_node(Planner *planner, Relation *relation);
 double selectivity(Planner *planner, const Expr *conjunct); /* The share of rows that pass. */
-/* Rows of the smaller table that an equality compares. However many columns match, a row is taken to find a
- * partner among that many. */
-double equality_domain(Planner *planner, const Expr *equality);
 double distinct_values(Planner *planner, const Expr *expr);
 double estimate_bytes(const Planner *planner, const Relation *relation); /* Of its needed columns, hashed. */
 bool fits_broadcast(const Planner *planner, const Relation *side);

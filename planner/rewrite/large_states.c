@@ -41,8 +41,8 @@ static void pick_most_frequent(Planner *planner, Relation *grouping, BoundAggreg
                                const Expr *number)
 {
     const Expr *value = take_argument(planner, grouping, aggregate);
-    ExprList same_value = exprs_concat(planner->arena, grouping->exprs, build_list(planner, value));
-    const Expr *count = add_window(planner, grouping, "count", value, same_value, (Orderings){ 0 });
+    ExprList alike = exprs_concat(planner->arena, grouping->exprs, build_list(planner, value));
+    const Expr *count = add_window(planner, grouping, "count", value, alike, (Orderings){ 0 });
     Orderings order = { 0 };
     ARRAY_PUSH(planner->arena, order, (Ordering){ count, { .descending = true } });
     ARRAY_PUSH(planner->arena, order, (Ordering){ .expr = number });

@@ -37,7 +37,7 @@ static bool try_sharing(Planner *planner, Relation *node, BoundWindow window, Co
         window.function.start = window.function.end = EDGE_UNBOUNDED;
         window.order = first->order;
     }
-    if (node->windows.count && !orderings_match(first->order, window.order))
+    if (node->windows.count && !same_order(first->order, window.order))
         return false;
     ARRAY_PUSH(planner->arena, node->windows, window);
     ARRAY_PUSH(planner->arena, node->defines, id);
