@@ -57,7 +57,8 @@ Scan *scan_open(Source *source, const uint32_t *files, uint32_t file_count, cons
 
 void scan_allow_large_splits(Scan *scan)
 {
-    scan->large_splits = true;
+    for (uint32_t i = 0; scan->threads > 1 && i < scan->file_count; i++)
+        scan->largest_whole_file += scan->files[i].version.info.size / scan->threads;
 }
 
 static Split *split_new(SplitKind kind, uint32_t file)
@@ -189,8 +190,8 @@ static bool is_best_read_whole(const Scan *scan, const ScanFile *file)
 {
     if (scan->ships)
         return !file->shape->is_plain || scan->counts_lines;
-    return scan->large_splits && scan->threads > 1 && scan->file_count > 1 && !file->shape->is_plain &&
-           file->version.info.kind == FILE_REGULAR;
+    const FileInfo *info = &file->version.info;
+    return !file->shape->is_plain && info->kind == FILE_REGULAR && info->size < scan->largest_whole_file;
 }
 
 bool scan_next_split(Scan *scan, Split **split, Error *err)

@@ -57,7 +57,8 @@ struct Scan {
     /* For making splits. */
     size_t split_size, chunk_size;
     uint32_t threads;
-    bool counts_lines, exact, large_splits, ships;
+    uint64_t largest_whole_file; /* A compressed file below one thread's share may be one split. */
+    bool counts_lines, exact, ships;
     ScanPosition next;
     bool file_begun;
     Chunker *chunker;

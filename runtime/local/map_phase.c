@@ -146,6 +146,8 @@ static bool map_files(MapPhase *phase, Error *err)
     }
     phase->input.scan = scan_open(source, input->files.items, input->files.count, input->scan_columns.items,
                                   input->scan_columns.count, &settings);
+    if (!phase->output->sink && phase->output->limit == NO_LIMIT)
+        scan_allow_large_splits(phase->input.scan);
     PhaseWork work = mapping(phase);
     work.confirm = confirm;
     work.will_confirm = will_confirm;

@@ -74,6 +74,20 @@ class CompressionTest(MrsqlTest):
         self.write("t/4", gzip.compress(b""))
         self.assertEqual(self.query("SELECT sum(a), sum(b) FROM 't'"), "6\t60\n")
 
+    def test_large_compressed_files_side_by_side(self):
+        def write_files(last_row):
+            for name in range(8):
+                rows = "".join(f"{name},{n}\n" for n in range(40000)) + last_row * (name in (5, 6))
+                self.write(f"t/{name}", zstd_stored(f"k,n\n{rows}".encode()))
+
+        sql = "SELECT count(*), sum(n), first(k), last(k), max(line_number) FROM 't'"
+        write_files("9,0.5\n")
+        done = self.mrsql("-j", "2", "--split-size", "100K", "--stats", "-e", sql)
+        self.assertEqual(done.stdout, "320002\t6399840001.0\t0\t7\t40002\n")
+        self.assertRegex(done.stderr, r"Map tasks +8\n")
+        write_files("9,9,9\n")
+        self.assertIn("'t/5' line 40002", self.error(sql, "-j", "2", "--split-size", "100K"))
+
     def test_other_formats_are_named(self):
         self.write("in.csv", b"PK\x03\x04" + bytes(40))
         self.assertIn("zip archive", self.error("SELECT * FROM 'in.csv'"))
