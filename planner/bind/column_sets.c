@@ -13,7 +13,9 @@ static bool is_column_set(const AstExpr *ast)
 
 static const AstExpr *find_column_set(const AstExpr *ast, uint32_t depth)
 {
-    const AstExpr *found = is_column_set(ast) ? ast : NULL;
+    if (is_column_set(ast))
+        return ast;
+    const AstExpr *found = NULL;
     for (uint32_t i = 0; !found && depth < MAX_NESTING && i < ast->args.count; i++)
         found = find_column_set(ast->args.items[i], depth + 1);
     return found;
