@@ -4,6 +4,7 @@
 
 #define FIRST_INTAKE (16 * KIB)
 #define LARGEST_INTAKE (256 * KIB)
+#define LEAST_READ_AHEAD MIB /* Of a compressed file. */
 
 typedef struct RawStream {
     Stream stream;
@@ -144,8 +145,10 @@ static Stream *unpack(RawStream *raw, uint32_t threads)
 {
     Stream *stream = &raw->stream;
     uint32_t helpers = gzip_helper_count(raw->info.size, threads);
-    if (!helpers || !HAS_SIGNATURE(stream->peeked, stream->peeked_count, GZIP_MARK))
-        return decompress_layer(stream);
+    if (!helpers || !HAS_SIGNATURE(stream->peeked, stream->peeked_count, GZIP_MARK)) {
+        stream = decompress_layer(stream);
+        return threads > 1 && raw->info.size >= LEAST_READ_AHEAD ? read_ahead_layer(stream) : stream;
+    }
     stream = parallel_gzip_layer(raw->file, raw->info.size, helpers);
     memory_free(raw);
     return stream;

@@ -65,6 +65,7 @@ bool stream_is_plain(const char *head, size_t size, const char *encoding);
  * failure it is closed. */
 Stream *decompress_layer(Stream *below);
 Stream *recode_layer(Stream *below, const char *encoding, Error *err);
+Stream *read_ahead_layer(Stream *below); /* Not for a pipe, whose reader must never wait for long. */
 bool is_compressed(const char *head, size_t size);
 bool report_unpacking(const Stream *stream, const char *codec, const char *fault, Error *err);
 /* formats/gzip/parallel.c. The count is 0 if the file is better read by decompress_layer(). */

@@ -56,6 +56,14 @@ class CompressionTest(MrsqlTest):
                     self.write("in", whole[:size])
                     self.assertRegex(self.error("SELECT count(*) FROM 'in'"), f"'in'.*{name} data is cut short")
 
+    def test_a_large_file_is_read_ahead(self):
+        whole = zstd_stored(numbers(500000))
+        self.write("in", whole)
+        self.assertEqual(self.query("SELECT count(*), sum(c1) FROM 'in'", "-j", "3"), "500000\t124999750000\n")
+        self.assertEqual(self.query("SELECT c1 FROM 'in' LIMIT 1", "-j", "3"), "0\n")
+        self.write("in", whole[:-9])
+        self.assertIn("zstd data is cut short", self.error("SELECT count(*) FROM 'in'", "-j", "3"))
+
     def test_a_wrong_checksum_and_trailing_garbage_are_errors(self):
         whole = gzip.compress(numbers(20000))
         bad_codes = bytes.fromhex("1f8b0808002c7203626172220700d449e2312c3000000000002a00")
