@@ -17,8 +17,9 @@ GOAL = 1
 
 
 def script(rows: int, chosen: list[str], runs: int) -> str:
+    """Runs go round by round, so that a burst of other work cannot spoil all those of one query."""
     timed = [f"SELECT {number}, epoch_us(now()), v IS NULL FROM ({query}) AS timed; SELECT -1, epoch_us(now()), true"
-             for number, query in enumerate(chosen) for _ in range(runs)]
+             for _ in range(runs) for number, query in enumerate(chosen)]
     return ";\n".join(["SET threads = 1", table_definition(rows), *timed, ""])
 
 
