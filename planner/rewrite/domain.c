@@ -180,8 +180,22 @@ static ColumnIds spread(Domain *domain, Relation **slot)
     return below;
 }
 
+/* A month equals 30 days and yet adds differently, so an interval's text joins the domain beside it. */
+static ColumnSet tell_intervals_apart(Planner *planner, Relation **left, ColumnSet outer)
+{
+    ColumnIds texts = { 0 };
+    for (uint32_t i = 0; i < outer.count; i++) {
+        const Expr *column = build_column(planner, outer.items[i]);
+        if (column->type.id == TYPE_INTERVAL)
+            ARRAY_PUSH(planner->arena, texts,
+                       relation_compute(planner, left, build_cast(planner, column, TYPE(TYPE_TEXT))));
+    }
+    return set_union(planner->arena, outer, texts);
+}
+
 void join_over_domain(Planner *planner, Relation *join, ColumnSet outer, ExprList guards)
 {
+    outer = tell_intervals_apart(planner, &join->input, outer);
     Relation *askers = build_filter(planner, relation_twice(planner, &join->input), guards);
     Relation *values = build_grouping(planner, askers, build_columns(planner, outer));
     Domain domain = { planner, outer, build_shared(planner, "outer values", values) };
