@@ -236,13 +236,17 @@ bool is_inequality(const Expr *conjunct)
            conjunct->args[0]->type.id != TYPE_LIST;
 }
 
+bool equals_are_alike(Type type)
+{
+    return type.id != TYPE_DOUBLE && type.id != TYPE_INTERVAL && type.id != TYPE_LIST;
+}
+
 bool equates_columns(const Expr *conjunct)
 {
     if (!is_equality(conjunct) || !expr_is_call(conjunct, "="))
         return false;
     const Expr *a = conjunct->args[0], *b = conjunct->args[1];
-    return a->kind == EXPR_COLUMN && b->kind == EXPR_COLUMN && a->type.id != TYPE_DOUBLE &&
-           a->type.id != TYPE_INTERVAL && a->type.id != TYPE_LIST;
+    return a->kind == EXPR_COLUMN && b->kind == EXPR_COLUMN && equals_are_alike(a->type);
 }
 
 static bool is_arithmetic(const Expr *expr)

@@ -26,7 +26,9 @@ bool is_equality(const Expr *conjunct); /* = or IS NOT DISTINCT FROM, and not vo
 bool is_less(const Expr *conjunct);     /* < or <= */
 /* <, <=, > or >= of one type that sorts as it compares, and not volatile. */
 bool is_inequality(const Expr *conjunct);
-/* `a = b` for two columns that then pass all the same tests. Not so for 0.0 and -0.0. */
+/* Whether equal values pass all the same tests. Not so for 0.0 and -0.0, or a month and 30 days. */
+bool equals_are_alike(Type type);
+/* `a = b` for two columns of such a type. */
 bool equates_columns(const Expr *conjunct);
 /* It can fail only by arithmetic overflow. Such an expression may be a join key beside safe ones, as in
  * `a.id = b.id AND a.n = b.n + 1`, which would otherwise compare all pairs of one id. */

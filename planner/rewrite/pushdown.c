@@ -41,7 +41,8 @@ static void pass_definitions(Planner *planner, const Relation *relation, Passage
     for (uint32_t i = 0; i < relation->defines.count; i++) {
         const Expr *value = i < relation->exprs.count ? relation->exprs.items[i] : NULL;
         int budget = MAX_INLINED_NODES;
-        if (value && !expr_is_volatile(value) && fits_budget(value, &budget)) {
+        bool stands_for_others = value && relation->kind == REL_AGGREGATE && !equals_are_alike(value->type);
+        if (value && !stands_for_others && !expr_is_volatile(value) && fits_budget(value, &budget)) {
             ARRAY_PUSH(planner->arena, inlined, relation->defines.items[i]);
             ARRAY_PUSH(planner->arena, values, value);
         } else {
@@ -58,7 +59,7 @@ static ColumnSet beside_partition(Planner *planner, const Relation *window)
     ColumnIds keys = { 0 }, others = { 0 };
     ExprList partition = window->windows.items[0].partition;
     for (uint32_t i = 0; i < partition.count; i++)
-        if (partition.items[i]->kind == EXPR_COLUMN)
+        if (partition.items[i]->kind == EXPR_COLUMN && equals_are_alike(partition.items[i]->type))
             ARRAY_PUSH(planner->arena, keys, partition.items[i]->column);
     ColumnSet key_set = set_of(planner->arena, keys), all = relation_columns(planner->arena, window);
     for (uint32_t i = 0; i < all.count; i++)
