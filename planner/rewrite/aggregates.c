@@ -144,6 +144,7 @@ static void group_kinds_apart(Planner *planner, Relation *whole, const Kinds *ki
         Relation *input = kind + 1 < kinds->count ? relation_twice(planner, &whole->input) : whole->input;
         ARRAY_PUSH(planner->arena, set->branches, group_for_kind(planner, whole, input, kinds, kind));
     }
+    relation_unshare(planner->arena, set);
     whole->input = set;
     whole->order = (Orderings){ 0 };
     ExprList columns = build_columns(planner, set->defines);
