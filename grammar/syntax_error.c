@@ -38,6 +38,7 @@ static const struct Refusal {
     { .word = "CONSTRAINT" },
     { .word = "DEFAULT" },
     { .word = "GENERATED" },
+    { .word = "MAP" },
     { "PERCENT", .feature = PERCENTAGE, .hint = SAMPLE_HINT },
     { "PLACING", .feature = "OVERLAY" },
     { .word = "REFERENCES" },

@@ -3,11 +3,10 @@
 #include "planner/bind/binder.h"
 
 static const char *const unsupported_functions[] = {
-    "map",          "str_to_map",      "map_keys",        "map_values",
-    "struct",       "named_struct",    "struct_pack",     "row",
-    "reflect",      "java_method",     "inline",          "stack",
-    "json_tuple",   "get_json_object", "read_json",       "read_json_auto",
-    "read_parquet", "read_xlsx",       "parse_url_tuple",
+    "map",          "str_to_map", "map_keys",        "map_values",  "named_struct",
+    "struct_pack",  "row",        "reflect",         "java_method", "inline",
+    "stack",        "json_tuple", "get_json_object", "read_json",   "read_json_auto",
+    "read_parquet", "read_xlsx",  "parse_url_tuple",
 };
 
 static void offer_functions(const SqlFunctions *functions, NearestName *nearest)
