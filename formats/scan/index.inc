@@ -7,7 +7,7 @@
  *     separators  .1.......1.......1
  *
  * A tile of blocks passes through three loops: bytes to masks, masks to separators for LANES blocks at once,
- * and separators to positions. That is 1.7 times as fast as taking each block through all three steps.
+ * and separators to positions. That is nearly twice as fast as taking each block through all three steps.
  *
  * Needs TARGET, Block and its functions, the functions on Lanes, and store_positions(). */
 
