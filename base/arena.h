@@ -29,8 +29,8 @@ static inline char *arena_bytes(Arena *arena, size_t size)
 void *arena_alloc(Arena *arena, size_t size); /* Aligned to 16 bytes, not cleared. */
 void *arena_zalloc(Arena *arena, size_t size);
 void *arena_copy(Arena *arena, const void *bytes, size_t size);
-char *arena_strndup(Arena *arena, const char *text,
-                    size_t length); /* Copies `length` bytes and adds a NUL. */
+/* Copies `length` bytes and adds a NUL. */
+char *arena_strndup(Arena *arena, const char *text, size_t length);
 char *arena_strdup(Arena *arena, const char *text);
 char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 void arena_reset(Arena *arena); /* Forgets the contents and keeps the memory. */

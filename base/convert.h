@@ -11,8 +11,8 @@ extern const Int128 powers_of_ten[DECIMAL_MAX_DIGITS + 1];
 bool parse_bool(const char *text, size_t length, uint8_t *value);
 bool parse_int64(const char *text, size_t length, int64_t *value); /* Digits only. */
 bool parse_double(const char *text, size_t length, double *value);
-/* Takes an exponent too. Rounds half away from zero to the type's scale, and says whether that lost anything.
- */
+/* Takes an exponent too. Rounds half away from zero to the type's scale, and says whether that
+ * lost anything. */
 bool parse_decimal(const char *text, size_t length, Type type, Int128 *value, bool *rounded);
 /* Year (four digits or more), month and day, between dashes or slashes. No time may follow. */
 bool parse_date(const char *text, size_t length, int64_t *value);

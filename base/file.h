@@ -27,8 +27,8 @@ typedef struct File {
 
 /* A missing path is no error here: its kind is FILE_MISSING. */
 MUST_CHECK bool file_info(const char *path, FileInfo *info, Error *err);
-MUST_CHECK bool folder_list(Arena *arena, const char *path, FolderListing *listing,
-                            Error *err); /* By name. */
+/* By name. */
+MUST_CHECK bool folder_list(Arena *arena, const char *path, FolderListing *listing, Error *err);
 
 /* Opens for reading. `info`, if not NULL, describes what was opened. */
 MUST_CHECK bool file_open(File *file, const char *path, FileInfo *info, Error *err);

@@ -32,8 +32,8 @@ static void *account(void *memory)
 }
 
 /* A huge page that is at hand takes 0.1 ms, far less than its small pages. One that must first be compacted,
- * or fetched back from a hypervisor, takes 5 ms, and so will those after it: that made joins twice as slow.
- */
+ * or fetched back from a hypervisor, takes 5 ms, and so will those after it: that made joins twice
+ * as slow. */
 static void ask_for_huge_pages(char *memory, size_t size)
 {
     if (atomic_load_explicit(&huge_pages_are_scarce, memory_order_relaxed))

@@ -1,5 +1,5 @@
-/* cli/completion.c: completes names from the grammar, the registry and the catalog, and paths from the disk.
- */
+/* cli/completion.c: completes names from the grammar, the registry and the catalog, and paths from
+ * the disk. */
 #include "cli/completion.h"
 
 #include <ctype.h>

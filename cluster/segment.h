@@ -39,8 +39,8 @@ MUST_CHECK bool segments_read(SegmentReader reader, const Segment *segments, siz
                               Error *err);
 
 /* The driver holds a dataset that is on the cluster as one whose blocks each contain a Segment, with the
- * segment's count of rows. So it can loop over such datasets, join them end to end, and keep them as tables.
- */
+ * segment's count of rows. So it can loop over such datasets, join them end to end, and keep them
+ * as tables. */
 MUST_CHECK bool segments_to_dataset(Segments segments, Dataset *dataset, const Settings *settings,
                                     Error *err);
 MUST_CHECK bool segments_of_dataset(const Dataset *dataset, Arena *arena, Segments *segments, Error *err);

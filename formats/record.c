@@ -1,8 +1,8 @@
 /* formats/record.c: the plain state machine.
  *
  * LF, CRLF and CR each end a line. A quote opens a field only as its first byte. Inside quotes, the escape is
- * a doubled quote, or a backslash before a quote or a backslash. Spaces after the closing quote are dropped.
- */
+ * a doubled quote, or a backslash before a quote or a backslash. Spaces after the closing quote
+ * are dropped. */
 #include "formats/record.h"
 
 #include "base/byte_match.h"

@@ -1,6 +1,6 @@
 /* formats/record.h: the plain state machine that splits one record into fields. It defines what a layout
- * means: detection uses it, and the vector scanner hands it whatever is odd and must otherwise agree with it.
- */
+ * means: detection uses it, and the vector scanner hands it whatever is odd and must otherwise agree
+ * with it. */
 #pragma once
 
 #include "formats/source.h"
@@ -18,8 +18,8 @@ typedef enum RecordStatus {
 } RecordStatus;
 
 typedef struct Record {
-    /* None for a comment, or for a blank line unless those are rows. A trailing delimiter adds an empty one.
-     */
+    /* None for a comment, or for a blank line unless those are rows. A trailing delimiter adds an
+     * empty one. */
     ARRAY(Field) fields;
     size_t size; /* With its line end. */
     uint32_t lines;
@@ -31,8 +31,8 @@ static inline bool is_line_break(char c)
     return c == '\n' || c == '\r';
 }
 
-/* Splits the record at the start of `text`. `is_last` says that no more text follows. Reuses record->fields.
- */
+/* Splits the record at the start of `text`. `is_last` says that no more text follows.
+ * Reuses record->fields. */
 RecordStatus record_split(const Layout *layout, const char *text, size_t size, bool is_last, Arena *arena,
                           Record *record);
 /* The field's value. Borrows from `arena`, or from the record's text, which needs 16 bytes of slack. */

@@ -67,8 +67,8 @@ void piece_free(Piece *piece); /* Accepts NULL. */
 
 /* Writes a piece and empties it. One thread at a time. */
 MUST_CHECK bool sink_write(Sink *sink, Piece *piece, Error *err);
-/* What cannot be taken back, such as standard output, is held until this is called. From then on rows flow.
- */
+/* What cannot be taken back, such as standard output, is held until this is called. From then on
+ * rows flow. */
 MUST_CHECK bool sink_release(Sink *sink, Error *err);
 bool sink_can_restart(const Sink *sink); /* The user has seen no row. */
 MUST_CHECK bool sink_commit(Sink *sink, Error *err);

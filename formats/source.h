@@ -47,8 +47,8 @@ typedef struct SourceRequest {
     DeclaredColumns folder_columns; /* PARTITIONED BY */
 } SourceRequest;
 
-/* Which comes first in a date such as 03/04/2024. Dates that start with the year or name the month need none.
- */
+/* Which comes first in a date such as 03/04/2024. Dates that start with the year or name the month
+ * need none. */
 typedef enum DateOrder { DATE_ORDER_UNKNOWN, DATE_DAY_FIRST, DATE_MONTH_FIRST } DateOrder;
 
 /* How a column's numbers or dates are written; formats/spelling.h reads them. */

@@ -182,8 +182,8 @@ static bool read_item(const Reading *reading, Word item, uint32_t level, Value *
     return true;
 }
 
-/* Recurses once for each level of the column's type. Hive parts each level with the next control character.
- */
+/* Recurses once for each level of the column's type. Hive parts each level with the next
+ * control character. */
 static bool read_list(const Reading *reading, Word field, uint32_t level, Value *value)
 {
     const SourceRequest *request = reading->request;

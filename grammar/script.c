@@ -1,5 +1,5 @@
-/* grammar/script.c: feeds the parser one statement's tokens, and reads the few statements that are not SQL.
- */
+/* grammar/script.c: feeds the parser one statement's tokens, and reads the few statements that are
+ * not SQL. */
 #include "grammar/script.h"
 
 #include <strings.h>

@@ -1,5 +1,5 @@
-/* planner/catalog.c: keeps the definitions of one run. The statements that change them are in planner/bind/.
- */
+/* planner/catalog.c: keeps the definitions of one run. The statements that change them are
+ * in planner/bind/. */
 #include "planner/catalog.h"
 
 #include "base/names.h"

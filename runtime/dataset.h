@@ -21,8 +21,8 @@ struct Dataset {
     uint64_t rows, long_bytes;
 };
 
-/* Where one thread puts blocks. They go to the spill file while memory is short. Zero it, and set `settings`.
- */
+/* Where one thread puts blocks. They go to the spill file while memory is short. Zero it, and
+ * set `settings`. */
 typedef struct BlockWriter {
     const Settings *settings;
     Extent *extent;

@@ -25,8 +25,8 @@ typedef struct KeyWatch {
     Value *last; /* The keys of the previous batch's last row. */
 } KeyWatch;
 
-/* Sets changed[row] to 1 where `keys` differ from the row before, as they do for the very first; else to 0.
- */
+/* Sets changed[row] to 1 where `keys` differ from the row before, as they do for the very first; else
+ * to 0. */
 void key_watch_mark(KeyWatch *watch, const SortKey *keys, uint32_t key_count, const Batch *batch,
                     uint8_t *changed);
 void key_watch_reset(KeyWatch *watch); /* Frees what it holds. */

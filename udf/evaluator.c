@@ -199,8 +199,8 @@ static bool any_flag(const uint8_t *flags, uint32_t count)
     return memchr(flags, 1, count) != NULL;
 }
 
-/* A row is open until an argument is false (for AND) or true (for OR). It then ends NULL if any argument was.
- */
+/* A row is open until an argument is false (for AND) or true (for OR). It then ends NULL if any
+ * argument was. */
 static bool evaluate_connective(Evaluator *evaluator, Node *node, const Frame *frame, Vector *result)
 {
     uint32_t count = frame->count;

@@ -13,8 +13,8 @@ Evaluator *evaluator_new(const Expr *const *exprs, uint32_t count);
  * are touched. Results borrow from `input`, `scratch` and the evaluator, and must not be written to. */
 MUST_CHECK bool evaluator_run(Evaluator *evaluator, const Batch *input, Arena *scratch, Vector *results,
                               Error *err);
-/* For an evaluator of one BOOLEAN expression: the rows where it is true, ascending. `rows` is from an arena.
- */
+/* For an evaluator of one BOOLEAN expression: the rows where it is true, ascending. `rows` is from
+ * an arena. */
 MUST_CHECK bool evaluator_select(Evaluator *evaluator, const Batch *input, Arena *scratch, uint32_t *rows,
                                  uint32_t *count, Error *err);
 void evaluator_free(Evaluator *evaluator); /* Accepts NULL. */

@@ -1,5 +1,5 @@
-/* udf/expr_private.h: what the files that build expressions share, and the rest of the program does not need.
- */
+/* udf/expr_private.h: what the files that build expressions share, and the rest of the program does
+ * not need. */
 #pragma once
 
 #include "udf/expr.h"
@@ -8,8 +8,8 @@
 Expr *expr_node(Arena *arena, Expr node);
 /* `expr`, or NULL if the walks that recurse over it would need too much stack. */
 const Expr *expr_within_depth(const Expr *expr, Error *err);
-/* The value of a call whose arguments are constants. Any other call, or one that fails, is returned as it is.
- */
+/* The value of a call whose arguments are constants. Any other call, or one that fails, is returned as
+ * it is. */
 const Expr *expr_fold_call(Arena *arena, const Expr *call);
 /* A node of a lazy kind over arguments that have their final types, less those that constants decide. */
 const Expr *expr_lazy_node(Arena *arena, ExprKind kind, Type type, const Expr *const *args, uint32_t count,

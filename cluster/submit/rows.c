@@ -102,8 +102,8 @@ static bool pick_rows(Gathered *sample, uint32_t wanted, Error *err)
     return dataset_append_unflushed(&sample->kept, &sample->writer, &batch, err);
 }
 
-/* Each of some equal stretches of the rows gives as many rows, from the head of the segment that it lies in.
- */
+/* Each of some equal stretches of the rows gives as many rows, from the head of the segment that it
+ * lies in. */
 bool rows_sample(Submission *submission, const Schema *schema, Segments rows, uint32_t reducers,
                  Segments *sample, Error *err)
 {

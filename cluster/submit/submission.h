@@ -1,5 +1,5 @@
-/* cluster/submit/submission.h: one run of a plan, as the submitter sees it. It holds no rows, only segments.
- */
+/* cluster/submit/submission.h: one run of a plan, as the submitter sees it. It holds no rows,
+ * only segments. */
 #pragma once
 
 #include "cluster/pass.h"

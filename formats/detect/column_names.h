@@ -23,7 +23,7 @@ uint32_t name_set_count_in(const NameSet *set, const Row *row);
 
 const char *positional_name(uint32_t field, Arena *arena); /* c1, c2, ... */
 bool is_positional_name(const char *name);
-/* Adds a name for each of the row's first `count` fields. `used` decides whether a leading # is part of one.
- */
+/* Adds a name for each of the row's first `count` fields. `used` decides whether a leading # is part
+ * of one. */
 void add_header_names(NameSet *set, const Layout *layout, const Row *row, uint32_t count, const NameSet *used,
                       Arena *arena);

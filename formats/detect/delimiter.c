@@ -288,8 +288,8 @@ static bool is_better(const Clues *clues, const Trial *trial, const Trial *best)
     return *best->layout.delimiter >= ' ' && count_typed_bytes(clues, trial) > count_typed_bytes(clues, best);
 }
 
-/* Whether the first line is the name of a single column whose values hold the delimiter: 1,5 or Smith, John.
- */
+/* Whether the first line is the name of a single column whose values hold the delimiter: 1,5 or
+ * Smith, John. */
 static bool is_one_column(const Clues *clues, const Trial *best)
 {
     const Row *first = best->rows.items, *end = first + best->rows.count;

@@ -40,8 +40,8 @@ static size_t count_quotes(const Layout *layout, const char *at, const char *end
     return count;
 }
 
-/* A line with an odd number of quotes may end a record that began higher up, or may only hold an inch mark.
- */
+/* A line with an odd number of quotes may end a record that began higher up, or may only hold an
+ * inch mark. */
 static const char *start_of_record(const Rewinder *rewinder, const char *line)
 {
     const Layout *layout = rewinder->layout;
@@ -140,8 +140,8 @@ static bool is_sentence(Word word)
            memchr(word.text, ':', word.length);
 }
 
-/* `gap` is the blank row that sets it off. A spreadsheet pads that and the notes alike to the table's width.
- */
+/* `gap` is the blank row that sets it off. A spreadsheet pads that and the notes alike to the
+ * table's width. */
 static bool is_note(const SourceRequest *request, const Layout *layout, const Row *row, const Row *gap,
                     const Row *last_data)
 {

@@ -15,6 +15,6 @@ EscapeFunction escape_json; /* Without the surrounding quotes. */
 bool json_quotes(Type type); /* Whether a value of this scalar type is a JSON string. */
 void append_json_string(Buffer *out, const char *text, size_t length);
 void append_json_value(Buffer *out, const Value *value);
-/* Elements between Ctrl-B, those of an inner list between Ctrl-C, and so on. False if it cannot be written.
- */
+/* Elements between Ctrl-B, those of an inner list between Ctrl-C, and so on. False if it cannot
+ * be written. */
 MUST_CHECK bool append_hive_value(const RowFormat *format, Buffer *out, const Value *value);

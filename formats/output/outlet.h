@@ -25,6 +25,6 @@ typedef struct Outlet {
 } Outlet;
 
 MUST_CHECK bool outlet_write(Outlet *outlet, const char *bytes, size_t size, Error *err);
-MUST_CHECK bool outlet_finish(Outlet *outlet,
-                              Error *err); /* Puts all that is left. It may then start anew. */
+/* Puts all that is left. It may then start anew. */
+MUST_CHECK bool outlet_finish(Outlet *outlet, Error *err);
 void outlet_free(Outlet *outlet);

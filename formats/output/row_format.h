@@ -2,8 +2,8 @@
  *
  *     header  row  joint  row  joint  row  footer
  *
- * and a row is `lead`, then each cell followed by its column's `after`. Read-only once made; knows no file.
- */
+ * and a row is `lead`, then each cell followed by its column's `after`. Read-only once made; knows
+ * no file. */
 #pragma once
 
 #include "base/buffer.h"

@@ -32,8 +32,8 @@ MUST_CHECK bool staging_create(Staging *staging, const char *name, File *file, E
 bool staging_holds(const Staging *staging, const char *name);
 /* Flushes the whole file system: cheaper than flushing very many files one by one. */
 MUST_CHECK bool staging_sync_all(Staging *staging, Error *err);
-/* Takes a file or folder that was built elsewhere on the same file system, in place of the empty staged one.
- */
+/* Takes a file or folder that was built elsewhere on the same file system, in place of the empty
+ * staged one. */
 MUST_CHECK bool staging_adopt(Staging *staging, const char *built, Error *err);
 /* Flushes the staged file or folder itself, and moves it into place. */
 MUST_CHECK bool staging_commit(Staging *staging, Error *err);

@@ -1,6 +1,6 @@
 /* formats/output/stream.h: output that cannot be taken back: standard output, a device or a FIFO. Its bytes
- * are held until it is released. It is opened only then, since closing a FIFO would end its reader's input.
- */
+ * are held until it is released. It is opened only then, since closing a FIFO would end its
+ * reader's input. */
 #pragma once
 
 #include "formats/output/spool.h"

@@ -63,8 +63,8 @@ static ALWAYS_INLINE uint8_t misplaced_in_stretch(const uint8_t *bytes, size_t s
     return any;
 }
 
-/* Of all but the first few bytes. The last vector overlaps the others, so that none is left to a byte loop.
- */
+/* Of all but the first few bytes. The last vector overlaps the others, so that none is left to a
+ * byte loop. */
 SIMD_KERNEL(bool, any_misplaced, (const uint8_t *bytes, size_t size), (bytes, size))
 {
     size_t vectors = (size - UTF8_LOOK_BACK) / VECTOR_BYTES;

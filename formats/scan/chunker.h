@@ -17,8 +17,8 @@ typedef struct Chunk {
 
 typedef struct Chunker Chunker;
 
-/* Starts at `offset` in the file's text. Borrows everything. Once *interrupted is set, the file seems to end.
- */
+/* Starts at `offset` in the file's text. Borrows everything. Once *interrupted is set, the file seems
+ * to end. */
 Chunker *chunker_open(const Source *source, uint32_t file, const FileVersion *version, const FileShape *shape,
                       uint64_t offset, uint32_t threads, const atomic_bool *interrupted, Error *err);
 /* A chunk of about `size` bytes, which may be empty if it is paused or last. If a record is over the limit,

@@ -77,8 +77,8 @@ typedef enum FieldStatus {
     FIELD_QUOTED = 4, /* Only in what parse_text returns. */
 } FieldStatus;
 
-/* Fills in `values` (zero unless the field is FIELD_VALUE) and `status`. Returns the union of the statuses.
- */
+/* Fills in `values` (zero unless the field is FIELD_VALUE) and `status`. Returns the union of
+ * the statuses. */
 typedef unsigned Parser(const Spans *spans, const ParseRules *rules, void *values, uint8_t *status);
 
 typedef struct Kernels {

@@ -60,8 +60,8 @@ TARGET static ALWAYS_INLINE Lanes times(Lanes small, uint32_t factor)
     return lanes_multiply_32(small, lanes_of(factor));
 }
 
-/* These two give some bit, not a mask: comparisons chain through AVX-512's mask registers, at twice the cost.
- */
+/* These two give some bit, not a mask: comparisons chain through AVX-512's mask registers, at twice
+ * the cost. */
 TARGET static ALWAYS_INLINE Lanes non_digits(Lanes digits)
 {
     return (wrapping_sum(digits, lanes_of(EVERY_BYTE(0x7F - 9))) | digits) & EVERY_BYTE(0x80);

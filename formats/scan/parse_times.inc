@@ -1,7 +1,7 @@
 /* formats/scan/parse_times.inc: dates and timestamps such as 2024-03-09 17:05:00.25 and 9/3/2024. */
 
-/* Takes `word` apart by a pattern of eight bytes, in which '0' stands for a digit and any other for itself.
- */
+/* Takes `word` apart by a pattern of eight bytes, in which '0' stands for a digit and any other
+ * for itself. */
 TARGET static ALWAYS_INLINE Lanes match_pattern(Lanes word, const char *pattern, Lanes *odd)
 {
     Lanes expected = lanes_of((int64_t)load_word(pattern));

@@ -193,8 +193,8 @@ bool rows_next(SplitReader *reader, Error *err)
                 return false;
         } else if (pace->has_pattern) {
             take_run(reader);
-            /* No row and nothing odd: the record is cut by the piece's end, very long, or lacks a line end.
-             */
+            /* No row and nothing odd: the record is cut by the piece's end, very long, or lacks a
+             * line end. */
             bool is_stuck = !reader->rows.count && !pace->owed;
             needs_text = is_stuck && !refilled && !window->is_last && window_size(window) < RUN_BYTES_MAX;
             if (is_stuck && !needs_text)

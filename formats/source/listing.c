@@ -1,8 +1,8 @@
 /* formats/source/listing.c: walks folders and globs, a level at a time.
  *
  * The walk holds a list of places. Each round replaces every unfinished place by what lies in it, keeping
- * their order, so a level of thousands of folders can be shared among threads. A last round finds the sizes.
- */
+ * their order, so a level of thousands of folders can be shared among threads. A last round finds
+ * the sizes. */
 #include "formats/source/listing.h"
 
 #include <fnmatch.h>

@@ -82,8 +82,8 @@ Clues clues_for_follower(const Source *source, uint32_t file, Arena *arena)
                     .path = source->files[file].path,
                     .header = source->request.union_by_name ? state->clues.header : CHOICE_YES,
                     .is_job_output = state->clues.is_job_output };
-    /* With union_by_name the fields grow while the files are first read, and each must be read alike later.
-     */
+    /* With union_by_name the fields grow while the files are first read, and each must be read
+     * alike later. */
     NameList lead_names = state->fields.names;
     lead_names.count = MIN(lead_names.count, state->lead_shape.layout.field_count);
     name_set_add_all(&clues.used, lead_names, arena);

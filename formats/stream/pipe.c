@@ -13,8 +13,8 @@
 #define BLOCK_BYTES (256 * KIB)
 #define BLOCK_LIMIT (PIPE_RESTART_BYTES / BLOCK_BYTES)
 #define BUDGET_SHARE 16
-/* Long enough that a busy machine does not pass for a slow writer, since a pause ends the chance to restart.
- */
+/* Long enough that a busy machine does not pass for a slow writer, since a pause ends the chance
+ * to restart. */
 #define PAUSE_MS 200
 #define POLL_MS 50
 #define KERNEL_BUFFER_BYTES (1 << 20)

@@ -283,8 +283,8 @@ Relation *add_steps(const Context *context, Relation *input, Steps steps);
 MUST_CHECK bool list_items(const Context *context);
 const char *item_name(const Context *context, const AstExpr *ast);
 MUST_CHECK bool check_in_star(const Context *context, const AstExpr *star, const AstExpr *name);
-MUST_CHECK bool star_columns(const Context *context, const AstExpr *star,
-                             AstItems *columns); /* Each named. */
+/* Each named. */
+MUST_CHECK bool star_columns(const Context *context, const AstExpr *star, AstItems *columns);
 const Expr *bind_item(const Context *context, const Item *item);
 /* Sets *item to the one that a position such as the 2 of ORDER BY 2 means; to NULL if it is no position. */
 MUST_CHECK bool find_position(const Context *context, const AstExpr *ast, Item **item);
@@ -302,8 +302,8 @@ MUST_CHECK bool bind_row_count(const Context *context, AstExpr *ast, const char 
 MUST_CHECK bool bind_pivot(const Context *context, const AstTable *ast, Rows *rows);
 const Expr *bind_pivot_cell(const Context *context, const AstExpr *ast);
 
-/* select.c, partition.c, query.c, ctes.c and describe.c. `top` is NULL but for a query that is written out.
- */
+/* select.c, partition.c, query.c, ctes.c and describe.c. `top` is NULL but for a query that is
+ * written out. */
 MUST_CHECK bool bind_select(const Context *context, const AstQuery *query, BoundQuery *top, Rows *rows);
 /* `rows` holds the input, in place of ast->from, and receives the result. */
 MUST_CHECK bool bind_block(const Context *around, const AstSelect *ast, const AstTail *tail, BoundQuery *top,
@@ -351,8 +351,8 @@ MUST_CHECK bool bind_definition(const Context *context, const AstStatement *stat
 Table *find_writable_table(const Context *context, AstName name);
 /* What PARTITION (...) gives each of the table's partition columns, or NULL for one that it leaves open. */
 const AstExpr **partition_values(const Context *context, const AstStatement *statement, const Table *table);
-MUST_CHECK bool conform_rows(const Context *context, const Table *table, Rows *rows,
-                             Span span); /* To its types. */
+/* To its types. */
+MUST_CHECK bool conform_rows(const Context *context, const Table *table, Rows *rows, Span span);
 MUST_CHECK bool bind_insert(const Context *context, const AstStatement *statement, Action *action);
 /* Makes the action that adds `rows` to the table, or replaces its rows with them. */
 void store_rows(const Context *context, Table *table, Rows *rows, bool replace, Action *action);

@@ -1,6 +1,6 @@
 /* planner/bind/ctes.c: WITH. A table is bound when it is first read, and is then shared by all its readers.
- * One that reads an outer column, or the working rows of a recursive query around it, is bound anew for each.
- */
+ * One that reads an outer column, or the working rows of a recursive query around it, is bound anew
+ * for each. */
 #include "planner/bind/binder.h"
 
 typedef enum CteState { CTE_UNBOUND, CTE_IN_SEED, CTE_IN_STEP, CTE_SHARED } CteState;

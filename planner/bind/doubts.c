@@ -70,8 +70,8 @@ bool check_doubtful_uses(const Context *context, const char *name, ExprList give
            check_conversions(context, given, (ExprList){ (const Expr **)result->args, result->arg_count, 0 });
 }
 
-/* CAST(text AS TEXT) says that text is meant. The result is a value that the checks above do not recognise.
- */
+/* CAST(text AS TEXT) says that text is meant. The result is a value that the checks above do
+ * not recognise. */
 const Expr *vouch_for_text(const Context *context, const Expr *expr)
 {
     if (expr->is_literal)

@@ -184,8 +184,8 @@ bool find_position(const Context *context, const AstExpr *ast, Item **item)
     return true;
 }
 
-/* Here a result's column comes before one of FROM. After UNION it may also be named as its branch wrote it.
- */
+/* Here a result's column comes before one of FROM. After UNION it may also be named as its branch
+ * wrote it. */
 static Item *find_result(const Context *context, const AstExpr *ast)
 {
     Block *block = context->block;

@@ -60,8 +60,8 @@ static bool bind_body(const Context *context, const AstExpr *ast, Type element, 
     return lambda->body;
 }
 
-/* A type for a total that has been `total` and became `next`. Sums need digits, and products no fixed scale.
- */
+/* A type for a total that has been `total` and became `next`. Sums need digits, and products no
+ * fixed scale. */
 static bool widen_total(Type *total, Type next, bool again)
 {
     Type before = *total;

@@ -1,5 +1,5 @@
-/* planner/bind/layout.c: Hive's clauses on how a table's text is laid out, for reading it and for writing it.
- */
+/* planner/bind/layout.c: Hive's clauses on how a table's text is laid out, for reading it and for
+ * writing it. */
 #include "base/convert.h"
 #include "planner/bind/binder.h"
 

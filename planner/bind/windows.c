@@ -1,9 +1,9 @@
-/* planner/bind/windows.c: binds a call with OVER, and gives it a column of its block. Equal calls share one.
- */
+/* planner/bind/windows.c: binds a call with OVER, and gives it a column of its block. Equal calls
+ * share one. */
 #include "planner/bind/binder.h"
 
-/* Fills in what `window` takes from the named windows that it builds on. Each may name only an earlier one.
- */
+/* Fills in what `window` takes from the named windows that it builds on. Each may name only an
+ * earlier one. */
 static bool resolve_window(const Context *context, AstWindow *window)
 {
     const AstWindows *named = &context->block->ast->windows;

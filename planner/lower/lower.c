@@ -2,8 +2,8 @@
  * others. */
 #include "planner/lower/lower.h"
 
-/* Starts an operator that passes on, as `kept`, the needed columns of its input; they are listed in *yielded.
- */
+/* Starts an operator that passes on, as `kept`, the needed columns of its input; they are listed
+ * in *yielded. */
 static Operator start_operator(Lowering *lowering, Flow *flow, const Relation *relation, OperatorKind kind,
                                ColumnIds *yielded)
 {

@@ -53,8 +53,8 @@ BoundAggregate build_aggregate(Planner *planner, const char *name, const Expr *a
 const Expr *aggregate_of_nothing(Planner *planner, const Aggregate *aggregate);
 
 Relation *build_node(Planner *planner, RelationKind kind, Relation *input);
-Relation *build_filter(Planner *planner, Relation *input,
-                       ExprList conjuncts); /* `input` if there are none. */
+/* `input` if there are none. */
+Relation *build_filter(Planner *planner, Relation *input, ExprList conjuncts);
 Relation *build_join(Planner *planner, JoinKind kind, Relation *left, Relation *right, ExprList conditions);
 /* Groups by `keys`, for which it defines new columns. */
 Relation *build_grouping(Planner *planner, Relation *input, ExprList keys);

@@ -1,6 +1,6 @@
 /* planner/rewrite/files.c: skips the files that a filter rules out by their name or their key=value folders.
- * Such a conjunct has one value for a whole file, so the files for which it holds need no test of their rows.
- */
+ * Such a conjunct has one value for a whole file, so the files for which it holds need no test of
+ * their rows. */
 #include "planner/rewrite/rewrite.h"
 
 typedef struct FileContext {

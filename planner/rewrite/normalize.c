@@ -2,8 +2,8 @@
  *
  * A Shared with one reader is replaced by its body. A column that only renames another is replaced by that
  * one, unless the other comes from an outer query: in `a LEFT JOIN LATERAL (SELECT a.x AS y WHERE false)`, y
- * is NULL and a.x is not. Constants are folded, and a RIGHT join becomes the LEFT join of its sides swapped.
- */
+ * is NULL and a.x is not. Constants are folded, and a RIGHT join becomes the LEFT join of its
+ * sides swapped. */
 #include "planner/rewrite/rewrite.h"
 
 /* Every pass recurses over the tree, and must fit the stack. */

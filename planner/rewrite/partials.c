@@ -110,8 +110,8 @@ static bool only_aggregates_read(const Relation *grouping, ColumnSet right)
     return !grouping->order.count;
 }
 
-/* The right side's groups by the join's keys; NULL if some condition is no key, or the groups are too many.
- */
+/* The right side's groups by the join's keys; NULL if some condition is no key, or the groups are
+ * too many. */
 static Relation *group_right_side(Planner *planner, const Relation *join, ColumnSet right)
 {
     ExprList keys = { 0 };

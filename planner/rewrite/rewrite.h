@@ -41,8 +41,8 @@ void limit_window(Relation *window, const Expr *conjunct);
 /* domain.c. Makes a dependent join, whose right side reads the columns `outer`, an ordinary one. That side is
  * computed only for the left rows that pass `guards`. */
 void join_over_domain(Planner *planner, Relation *join, ColumnSet outer, ExprList guards);
-/* partials.c. Makes an aggregate of the grouping beneath the projection `result` from its `partial` values.
- */
+/* partials.c. Makes an aggregate of the grouping beneath the projection `result` from its
+ * `partial` values. */
 bool aggregate_has_partials(const BoundAggregate *bound);
 void aggregate_from_partials(Planner *planner, Relation *result, uint32_t index, const Expr *partial);
 /* partials.c. Has `grouping` read the groups of its own keys, if its aggregates allow. Returns what stands

@@ -123,8 +123,8 @@ static uint32_t choose_rows(TopCombiner *top, const Batch *batch, uint32_t *rows
         may_enter[row] = first_words[row] <= heaps[groups[row] * heap_words];
     uint32_t count = rows_where(may_enter, batch->count, rows);
 
-    /* The whole batch enters the heaps before any of it is judged, or input in reverse order would all pass.
-     */
+    /* The whole batch enters the heaps before any of it is judged, or input in reverse order would
+     * all pass. */
     const uint64_t *prefixes = prefixes_of(top, keys, rows, count);
     for (uint32_t i = count; i-- > 0;)
         if (precedes(prefixes + i * words, heaps + groups[rows[i]] * heap_words, words))

@@ -79,8 +79,8 @@ static bool keys_equal(const JoinTable *table, KeyRows side, uint32_t row, uint3
     return true;
 }
 
-/* The slot of the row's key, or else the empty one where it belongs. Without `compares`, a tag is believed.
- */
+/* The slot of the row's key, or else the empty one where it belongs. Without `compares`, a tag
+ * is believed. */
 static ALWAYS_INLINE uint32_t *seek(const JoinTable *table, uint64_t hash, bool compares, KeyRows side,
                                     uint32_t row)
 {
@@ -342,8 +342,8 @@ static void make_shards(Indexing *indexing)
         table->shards[i].slots = slots;
 }
 
-/* Puts each row, from the last, at the head of its key's chain. Returns whether some key had a row already.
- */
+/* Puts each row, from the last, at the head of its key's chain. Returns whether some key had a
+ * row already. */
 static bool insert_rows(Indexing *indexing, uint32_t base, const uint32_t *rows, uint32_t count)
 {
     const JoinTable *table = indexing->table;

@@ -1,7 +1,7 @@
 /* runtime/join/reduce.c: the join reducer. It loads the right side a lot at a time, and streams all of the
  * left side past each lot, so neither a hot key nor a join without keys needs more memory than one lot and a
- * bit for each left row. Lots end at exact rows: the result's order does not depend on how blocks were cut.
- */
+ * bit for each left row. Lots end at exact rows: the result's order does not depend on how blocks
+ * were cut. */
 #include "runtime/join/probe.h"
 #include "runtime/store/table.h"
 

@@ -24,8 +24,8 @@ typedef struct PhaseWork {
     /* Whether confirm() will accept a task that is still running, once all before it are committed. */
     bool (*will_confirm)(void *self, const MapSplit *split);
     bool (*committed)(void *self, const MapSplit *split, Error *err);
-    void (*explain)(void *self, const MapSplit *split,
-                    Error *err); /* A confirmed task failed, and none runs. */
+    /* A confirmed task failed, and none runs. */
+    void (*explain)(void *self, const MapSplit *split, Error *err);
     void (*discard)(void *self, MapSplit *split);
     void (*interrupt)(void *self); /* Makes a claim() that waits give up. */
 } PhaseWork;

@@ -15,8 +15,8 @@ typedef struct Shuffled {
 
 /* How many rows like those of `rows` a task that holds `memory` can sort at once. */
 uint64_t sortable_rows(const Schema *schema, const Dataset *rows, size_t memory);
-/* How many range partitions `rows` should have. They may still be too large to sort, and be shuffled again.
- */
+/* How many range partitions `rows` should have. They may still be too large to sort, and be
+ * shuffled again. */
 uint32_t shuffle_fan_out(const Schema *schema, const Dataset *rows, const TaskContext *task);
 /* Empties `rows`, on up to `threads` threads that each hold `task->memory`. Free the result even after a
  * failure. */
@@ -24,7 +24,7 @@ MUST_CHECK bool shuffle(Dataset *rows, const Partitioner *partitioner, const Tas
                         uint32_t threads, Shuffled *result, Error *err);
 void shuffled_free(Shuffled *shuffled);
 
-/* A stable counting sort. `ends` starts as zeros; ends[p] becomes where partition p's rows end in the result.
- */
+/* A stable counting sort. `ends` starts as zeros; ends[p] becomes where partition p's rows end in
+ * the result. */
 uint32_t *rows_by_partition(Arena *arena, const uint16_t *partitions, uint32_t count, uint32_t *ends,
                             uint32_t partition_count);

@@ -22,8 +22,8 @@ MUST_CHECK bool table_add_sample(Table *table, const Block *block, uint32_t firs
                                  Error *err);
 void table_free(Table *table);
 
-/* How many of the leading blocks make a batch of at most `rows` rows and `long_bytes` of text; at least one.
- */
+/* How many of the leading blocks make a batch of at most `rows` rows and `long_bytes` of text; at
+ * least one. */
 size_t blocks_that_fit(const Block *blocks, size_t count, uint64_t rows, uint64_t long_bytes);
 /* Pushes the blocks' rows in order, joining small blocks into full batches. */
 MUST_CHECK bool blocks_push(const Block *blocks, size_t count, const Schema *schema, Table *scratch,

@@ -4,8 +4,8 @@
 
 #include "runtime/task/broadcasts.h"
 
-/* The stages of `pipeline`, for rows of `width` columns. Returns the first, which is `end` if there are none.
- */
+/* The stages of `pipeline`, for rows of `width` columns. Returns the first, which is `end` if there
+ * are none. */
 Stage *pipeline_new(const Pipeline *pipeline, uint32_t width, const Broadcasts *broadcasts, TaskContext *task,
                     Stage *end);
 MUST_CHECK bool stages_flush(Stage *first, const Stage *end, Error *err);

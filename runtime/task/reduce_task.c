@@ -53,8 +53,8 @@ static bool sort_in_memory(Reducer *reducer, const Dataset *rows, Error *err)
 
 static bool push_in_order(Reducer *reducer, Dataset *rows, bool is_sorted, Error *err);
 
-/* Bounds are drawn at random and get partitions of their own, so the recursion is as shallow as quicksort's.
- */
+/* Bounds are drawn at random and get partitions of their own, so the recursion is as shallow
+ * as quicksort's. */
 static bool shuffle_again(Reducer *reducer, Dataset *rows, Error *err)
 {
     const ShuffleLayout *layout = &reducer->layout;

@@ -195,8 +195,8 @@ static uint32_t count_like_last(const Window *window, Frames frames)
     return count;
 }
 
-/* The frames from `first` on, without repeats. frame_of[i] becomes the index of row i's, or 0 before `first`.
- */
+/* The frames from `first` on, without repeats. frame_of[i] becomes the index of row i's, or 0
+ * before `first`. */
 static Frames drop_repeats(Slice *slice, Frames frames, uint32_t first, uint32_t *frame_of)
 {
     int64_t *starts = slice_new_rows(slice), *ends = slice_new_rows(slice), start = NO_ROW, end = NO_ROW;

@@ -18,8 +18,8 @@ static ALWAYS_INLINE int64_t row_if_within(int64_t row, int64_t start, int64_t e
     return row | -(int64_t)((uint64_t)(row - start) >= (uint64_t)(end - start));
 }
 
-/* Counts values that are not NULL: `steps` of them forward from `origin`, which is step 0, or back from it.
- */
+/* Counts values that are not NULL: `steps` of them forward from `origin`, which is step 0, or back
+ * from it. */
 static int64_t step_over_values(Window *window, Slice *slice, size_t i, int64_t origin, int64_t steps)
 {
     Flags values = { slice->pages, window->call->args.items[0], false,

@@ -2,8 +2,8 @@
  *
  * Rows are numbered as they arrive and kept in pages of BATCH_ROWS, each with two more BOOLEAN columns that
  * mark where partitions and peer groups start. Pages beyond the task's memory go to a dataset, and a few of
- * those at a time are read back. Pages that are borrowed are read likewise, straight from the sorted blocks.
- */
+ * those at a time are read back. Pages that are borrowed are read likewise, straight from the
+ * sorted blocks. */
 #pragma once
 
 #include "runtime/dataset.h"
@@ -85,8 +85,8 @@ void pages_restart(Pages *pages); /* Drops every row. Numbers go on from the nex
 
 const Vector *pages_load(Pages *pages, int64_t number);
 
-/* The columns of the page that holds `row`. Unless that is pinned, they last until another page is asked for.
- */
+/* The columns of the page that holds `row`. Unless that is pinned, they last until another page is
+ * asked for. */
 static inline const Vector *pages_columns(Pages *pages, int64_t row)
 {
     const Vector *columns = ((const Page *)pages->directory.data)[page_of(row) - pages->first_page].columns;

@@ -8,8 +8,8 @@
 
 #define BILLION INT64_C(1000000000)
 
-/* A fraction of up to nine places counts as exact: in doubles, 0.3 of 10 values could round past the third.
- */
+/* A fraction of up to nine places counts as exact: in doubles, 0.3 of 10 values could round past
+ * the third. */
 static uint64_t discrete_place(double fraction, uint64_t count)
 {
     int64_t billionths = llrint(fraction * BILLION);

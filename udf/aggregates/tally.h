@@ -1,5 +1,5 @@
-/* udf/aggregates/tally.h: which kinds of row a sliding frame holds, how many of each, and where the first is.
- */
+/* udf/aggregates/tally.h: which kinds of row a sliding frame holds, how many of each, and where the
+ * first is. */
 #pragma once
 
 #include "udf/aggregates/rows.h"

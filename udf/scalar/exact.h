@@ -1,5 +1,5 @@
-/* udf/scalar/exact.h: exact numbers as 128-bit integers, whichever way they are stored. A BIGINT has scale 0.
- */
+/* udf/scalar/exact.h: exact numbers as 128-bit integers, whichever way they are stored. A BIGINT has
+ * scale 0. */
 #pragma once
 
 #include "base/convert.h"

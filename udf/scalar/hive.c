@@ -1,5 +1,5 @@
-/* udf/scalar/hive.c: the kernels behind Hive's hash(), its round() of a DOUBLE and its regular expressions.
- */
+/* udf/scalar/hive.c: the kernels behind Hive's hash(), its round() of a DOUBLE and its
+ * regular expressions. */
 #include <math.h>
 
 #include "udf/scalar/characters.h"

@@ -1,5 +1,5 @@
-/* udf/scalar/logic.c: NOT, the tests for NULL, and the functions that choose between values or raise errors.
- */
+/* udf/scalar/logic.c: NOT, the tests for NULL, and the functions that choose between values or
+ * raise errors. */
 #include "udf/scalar/characters.h"
 #include "udf/scalar/families.h"
 

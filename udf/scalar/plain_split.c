@@ -92,8 +92,8 @@ static const Expr *as_literal(const ScalarBinding *binding, Bytes pattern)
     return size ? expr_literal(binding->arena, text, size, binding->span) : NULL;
 }
 
-/* The length of the character or escape that starts `rest`, if it treats all that is not ASCII alike; else 0.
- */
+/* The length of the character or escape that starts `rest`, if it treats all that is not ASCII alike;
+ * else 0. */
 static size_t member_length(Bytes rest)
 {
     if (!rest.size || rest.data[0] & 0x80 || rest.data[0] == '[')

@@ -5,8 +5,8 @@
 
 #define LARGEST_TABLE (64 * MIB) /* Cells, for the one measure that keeps them all. */
 
-/* A text as small numbers: an ASCII character is itself, and any other is numbered among those of the pair.
- */
+/* A text as small numbers: an ASCII character is itself, and any other is numbered among those of
+ * the pair. */
 typedef struct Symbols {
     uint32_t *items, count;
 } Symbols;
