@@ -27,6 +27,7 @@ TIMEOUT = 300
 # A sanitizer's report must not pass for mrsql's own status 1.
 for _name in ("ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"):
     os.environ.setdefault(_name, "exitcode=99:halt_on_error=1:allocator_may_return_null=1")
+os.environ["TSAN_OPTIONS"] += ":atexit_sleep_ms=0"  # Else each process that leaves a thread waits for a second.
 os.environ.setdefault("LSAN_OPTIONS", f"suppressions={ROOT}/tests/library-leaks.txt:print_suppressions=0")
 # A runner that was started in the background would pass SIGINT on as ignored.
 signal.signal(signal.SIGINT, signal.default_int_handler)
