@@ -156,6 +156,8 @@ static bool spill_failed(Error *err)
 
 bool block_writer_flush(BlockWriter *writer, Error *err)
 {
+    if (writer->extent && writer->extent->memory) /* Another thread may now read a block's slack. */
+        writer->extent->used += MEMORY_SLACK;
     size_t size = writer->unwritten.size;
     if (size == 0)
         return true;

@@ -9,7 +9,7 @@ import struct
 import subprocess
 import termios
 
-from harness import TIMEOUT, MrsqlTest
+from harness import INSTRUMENTED, TIMEOUT, MrsqlTest
 
 ENDLESS = "SELECT sum(i) FROM range(1000000000000000) t(i);"
 CTRL_C, CTRL_D, UP = "\x03", "\x04", "\x1b[A"
@@ -145,6 +145,8 @@ class ShellTest(TerminalTest):
         self.leave(CTRL_D)
 
     def test_sigterm_at_the_prompt_restores_the_terminal(self):
+        if INSTRUMENTED:
+            self.skipTest("ThreadSanitizer can lose the signal that libedit's handler raises again")
         self.open_shell()
         self.press("x")
         self.expect("x")

@@ -59,7 +59,7 @@ static int64_t derived_part(Unit unit, int64_t basis)
 /* An ISO week, and so its year, goes by its Thursday. */
 static void iso_parts(Unit unit, const int64_t *dates, int64_t *results, uint32_t count)
 {
-    int64_t thursdays[BATCH_ROWS], years[BATCH_ROWS];
+    int64_t thursdays[BATCH_ROWS] = { 0 }, years[BATCH_ROWS];
     basic_parts(UNIT_WEEKDAY, dates, thursdays, count);
     for (size_t i = 0; i < count; i++)
         thursdays[i] = dates[i] + 4 - derived_part(UNIT_ISO_WEEKDAY, thursdays[i]);
