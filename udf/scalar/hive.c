@@ -1,6 +1,7 @@
 /* udf/scalar/hive.c: the kernels behind Hive's hash(), its round() of a DOUBLE and its
  * regular expressions. */
 #include <math.h>
+#include <stdlib.h>
 
 #include "udf/scalar/characters.h"
 #include "udf/scalar/exact.h"
