@@ -45,6 +45,10 @@ class MockEngineTest(EngineCases, ClusterTest):
         self.compare("FROM range(1000000000000) LIMIT 3")
         self.assertEqual(self.passes(), ["map 4 0"])
 
+    def test_a_query_that_needs_a_first_answer_is_refused(self):
+        done = self.submit("-e", "FROM range(9) LIMIT (SELECT 2)", status=1)
+        self.assertIn("on a cluster, LIMIT must be written out", done.stderr)
+
     def test_a_split_that_guessed_wrongly_runs_again(self):
         impostor = '"' + "1,inside\n" * 700 + '"'
         self.write("t.csv", "n,text\n" + "".join(f"{n},{'a' if n % 300 != 299 else impostor}\n" for n in range(2000)))
