@@ -42,8 +42,8 @@ static bool update_runs(char *states, AggregateInput in, Arena *scratch)
         end = run_end(in.groups, start, in.count);
         for (uint32_t arg = 0; arg < aggregate->arg_count; arg++)
             args[arg] = vector_slice(&in.args[arg], start);
-        AggregateInput run = { aggregate, args, one_group, in.origins + start, end - start, in.context };
-        if (!aggregate->kernels->update_one(states + (size_t)in.groups[start] * aggregate->state_size, run))
+        AggregateInput run = { aggregate, args, one_group, in.origins + start, end - start, in.context, 0 };
+        if (!aggregate->kernels->update_one(state_of(states, in, start), run))
             return false;
     }
     return true;
@@ -112,7 +112,13 @@ bool aggregate_update(const Aggregate *aggregate, void *states, const uint32_t *
     /* Two wide arguments fit here, so that the usual update never reaches the heap. */
     _Alignas(16) char room[48 * BATCH_ROWS + MEMORY_SLACK];
     Arena scratch = { .next = room, .end = room + sizeof room - MEMORY_SLACK };
-    AggregateInput in = { aggregate, args, groups ? groups : one_group, every_row, count, context };
+    AggregateInput in = { aggregate,
+                          args,
+                          groups ? groups : one_group,
+                          every_row,
+                          count,
+                          context,
+                          MAX(context->stride, aggregate->state_size) };
     const uint8_t *counted = aggregate_counted_rows(&scratch, aggregate, args, context->filter, count);
     if (counted && memchr(counted, 0, count))
         in = keep_counted(in, counted, &scratch);
@@ -146,7 +152,7 @@ void aggregate_keep_borrowed(Text *kept, const Text *texts, AggregateInput in)
     for (size_t i = 0; i < in.count; i++) {
         if (!text_is_long(&texts[i]))
             continue;
-        Text *text = (Text *)((char *)kept + (size_t)in.groups[i] * in.aggregate->state_size);
+        Text *text = state_of(kept, in, i);
         if (text_is_long(text) && text->pointer == texts[i].pointer)
             *text = text_keep(in.context->arena, text);
     }

@@ -34,6 +34,7 @@ typedef struct AggregateContext {
     uint64_t position; /* Row i of this update is at position + i in input order. */
     Error *err;
     const uint8_t *filter; /* 1 for each row of this update that counts, else 0; or NULL if all do. */
+    size_t stride;         /* From one state to the next in an update, if they are not side by side. */
 } AggregateContext;
 
 /* Resolves `name` for `args` (none for count(*)), and leaves in them, cast as needed, what update() is to be

@@ -3,14 +3,17 @@
  * The table grows while new keys are likely to come again, and there is memory. Then it is frozen: it still
  * combines the rows whose keys it has, and each other row is shipped as a state of its own. Once it finds too
  * few, it is shipped and starts afresh; if it never found many, only after a rest. */
-#include "base/simd.h"
+#include <math.h>
+
 #include "runtime/combiner.h"
 #include "runtime/group/key_table.h"
 #include "runtime/group/states.h"
 
 #define LARGEST_TABLE (128 * MIB)
-#define FIRST_REVIEW 32768  /* Groups. A growing table is reviewed each time that it has doubled. */
-#define FROZEN_REVIEW 65536 /* Rows. */
+#define LARGEST_ROOM 64 /* Larger states lie apart from their keys, since half the slots or more are free.   \
+                         */
+#define GROWING_REVIEW 8192 /* New keys, at least. A growing table is reviewed each time that it is full. */
+#define FROZEN_REVIEW 8192  /* Rows. */
 #define WORTHY_REPEATS 2    /* A key pays for its place in a large table if it comes this often again. */
 #define WORTHY_SHARE 8      /* A frozen table pays for its lookups if it finds one row in so many. */
 #define REST_FACTOR 64      /* Rows to pass by, for each row that was tried in vain. */
@@ -19,9 +22,7 @@ typedef enum Mode { MODE_GROWING, MODE_FROZEN, MODE_RESTING } Mode;
 
 /* The time since the last review. */
 typedef struct Period {
-    uint32_t first_group; /* The first that it added. */
-    uint64_t rows;
-    uint64_t recent_rows; /* Those whose group is not below that. */
+    uint64_t rows, strangers; /* Those whose key the table lacked. */
 } Period;
 
 typedef struct AggregateCombiner {
@@ -30,50 +31,72 @@ typedef struct AggregateCombiner {
     TaskContext *task;
     uint32_t width;
     KeyTable *keys; /* NULL without GROUP BY. */
+    bool uses_rooms;
     States states;
     Arena scratch;
     Mode mode;
-    Period period;
+    Period period, previous;
     uint64_t growing_rows, resting_rows;
 } AggregateCombiner;
 
-/* Yields the states from `first`, with the keys that `batch` starts with. */
-static bool ship_states(AggregateCombiner *combiner, uint32_t first, Batch *batch, Error *err)
+static uint32_t group_count(const AggregateCombiner *combiner)
 {
-    states_ship(&combiner->states, first, batch->count, &combiner->scratch,
+    return combiner->keys ? key_table_count(combiner->keys) : combiner->states.count;
+}
+
+/* Yields the states of `groups`, with the keys that `batch` starts with. */
+static bool ship_states(AggregateCombiner *combiner, const uint32_t *groups, Batch *batch, Error *err)
+{
+    states_ship(&combiner->states, groups, batch->count, &combiner->scratch,
                 batch->columns + combiner->job->group_keys);
     return stage_emit(&combiner->stage, batch, err);
 }
 
 static void enter_mode(AggregateCombiner *combiner, Mode mode)
 {
+    combiner->previous = mode == combiner->mode ? combiner->period : (Period){ 0 };
     combiner->mode = mode;
-    combiner->period = (Period){ .first_group = combiner->states.count };
+    combiner->period = (Period){ 0 };
+}
+
+static uint32_t list_groups(const AggregateCombiner *combiner, uint32_t *cursor, uint32_t *groups)
+{
+    if (combiner->keys)
+        return key_table_list(combiner->keys, cursor, groups);
+    *groups = 0;
+    return (*cursor)++ < combiner->states.count;
 }
 
 static bool ship_table(Stage *stage, Error *err)
 {
     AggregateCombiner *combiner = (AggregateCombiner *)stage;
-    for (uint32_t first = 0; first < combiner->states.count; first += BATCH_ROWS) {
+    uint32_t groups[BATCH_ROWS];
+    for (uint32_t cursor = 0, count; (count = list_groups(combiner, &cursor, groups));) {
         arena_reset(&combiner->scratch);
-        Batch batch =
-            batch_new(&combiner->scratch, combiner->width, MIN(combiner->states.count - first, BATCH_ROWS));
+        Batch batch = batch_new(&combiner->scratch, combiner->width, count);
         if (combiner->keys)
-            key_table_read(combiner->keys, first, batch.count, &combiner->scratch, batch.columns);
-        if (!ship_states(combiner, first, &batch, err))
+            key_table_read(combiner->keys, groups, count, &combiner->scratch, batch.columns);
+        if (!ship_states(combiner, groups, &batch, err))
             return false;
     }
-    bool was_in_vain = combiner->keys && combiner->growing_rows < 2 * (uint64_t)combiner->states.count;
+    bool was_in_vain = combiner->keys && combiner->growing_rows < 2 * (uint64_t)group_count(combiner);
     combiner->resting_rows = combiner->growing_rows * REST_FACTOR;
     combiner->growing_rows = 0;
     if (combiner->keys)
         key_table_clear(combiner->keys);
     states_free(&combiner->states);
+    combiner->period = (Period){ 0 };
     enter_mode(combiner, was_in_vain ? MODE_RESTING : MODE_GROWING);
     return true;
 }
 
-/* Ships the states that `rows` of the batch were given after the table's own, and forgets them. */
+/* Loners get the states that follow the table's own. */
+static uint32_t first_spare(const AggregateCombiner *combiner)
+{
+    return combiner->states.rooms.first ? combiner->states.rooms.end : group_count(combiner);
+}
+
+/* Ships the states that `rows` of the batch were given, and forgets them. */
 static bool ship_loners(AggregateCombiner *combiner, const Batch *batch, const uint32_t *rows, uint32_t count,
                         Error *err)
 {
@@ -84,22 +107,31 @@ static bool ship_loners(AggregateCombiner *combiner, const Batch *batch, const u
         shipped.columns[key] =
             count == batch->count ? *keys : vector_gather(&combiner->scratch, keys, rows, count);
     }
-    uint32_t kept = combiner->states.count - count;
-    bool ok = ship_states(combiner, kept, &shipped, err);
-    states_truncate(&combiner->states, kept);
+    uint32_t first = first_spare(combiner), groups[BATCH_ROWS];
+    for (uint32_t i = 0; i < count; i++)
+        groups[i] = first + i;
+    bool ok = ship_states(combiner, groups, &shipped, err);
+    Rooms rooms = combiner->states.rooms;
+    if (rooms.first)
+        memset(rooms.first + first * rooms.stride, 0, (count - 1) * rooms.stride + states_room(job));
+    else
+        states_truncate(&combiner->states, first);
     return ok;
 }
 
-/* The keys of this period were each in the table for half of it, on average. How often they came again in
- * that time says how often the next ones will, in the rows that are left. */
+/* The share of rows that bring a new key falls at the rate at which such a key comes again. That says how
+ * often the next ones will, in the rows that are left. */
 static bool new_keys_will_repeat(const AggregateCombiner *combiner)
 {
+    Period before = combiner->previous, now = combiner->period;
+    if (before.rows == 0)
+        return true;
     const JobCounters *counters = &combiner->task->counters;
     double read = (double)MAX(counters->map_input_rows, 1), expected = (double)combiner->task->expected_rows;
     double rows_left = MAX(expected - read, read) * (double)counters->map_output_rows / read;
-    double added = combiner->states.count - combiner->period.first_group;
-    double repeats = (double)combiner->period.recent_rows - added;
-    return repeats / (added / 2) * rows_left / (double)combiner->period.rows >= WORTHY_REPEATS;
+    double fall =
+        log((double)before.strangers * (double)now.rows / ((double)before.rows * (double)now.strangers));
+    return fall / ((double)(before.rows + now.rows) / 2) * rows_left >= WORTHY_REPEATS;
 }
 
 static bool review(AggregateCombiner *combiner, Error *err)
@@ -107,36 +139,27 @@ static bool review(AggregateCombiner *combiner, Error *err)
     const Period *period = &combiner->period;
     size_t size = states_size(&combiner->states) + (combiner->keys ? key_table_size(combiner->keys) : 0);
     size_t limit = MIN(combiner->task->memory, LARGEST_TABLE);
-    if (size > limit)
+    if (size > limit && group_count(combiner))
         return ship_table(&combiner->stage, err);
     if (combiner->mode == MODE_RESTING && period->rows >= combiner->resting_rows) {
         enter_mode(combiner, MODE_GROWING);
     } else if (combiner->mode == MODE_FROZEN && period->rows >= FROZEN_REVIEW) {
-        if ((period->rows - period->recent_rows) * WORTHY_SHARE < period->rows)
+        if ((period->rows - period->strangers) * WORTHY_SHARE < period->rows)
             return ship_table(&combiner->stage, err);
         enter_mode(combiner, MODE_FROZEN);
-    } else if (combiner->mode == MODE_GROWING &&
-               combiner->states.count >= MAX(FIRST_REVIEW, 2 * period->first_group)) {
+    } else if (combiner->mode == MODE_GROWING && combiner->keys && period->strangers >= GROWING_REVIEW &&
+               key_table_is_full(combiner->keys)) {
         enter_mode(combiner,
-                   2 * size <= limit && new_keys_will_repeat(combiner) ? MODE_GROWING : MODE_FROZEN);
+                   3 * size <= limit && new_keys_will_repeat(combiner) ? MODE_GROWING : MODE_FROZEN);
     }
     return true;
-}
-
-SIMD_KERNEL(uint32_t, count_from, (const uint32_t *groups, size_t count, uint32_t first),
-            (groups, count, first))
-{
-    uint32_t total = 0;
-    for (size_t i = 0; i < count; i++)
-        total += groups[i] >= first;
-    return total;
 }
 
 /* Gives each row a state. Lists the loners, whose keys the table does not take, and returns how many. */
 static uint32_t find_states(AggregateCombiner *combiner, const Batch *batch, uint32_t *groups,
                             uint32_t *loners)
 {
-    uint32_t count = 0;
+    uint32_t count = 0, before = group_count(combiner);
     if (combiner->mode == MODE_GROWING) {
         key_table_assign(combiner->keys, batch, groups);
         combiner->growing_rows += batch->count;
@@ -146,12 +169,14 @@ static uint32_t find_states(AggregateCombiner *combiner, const Batch *batch, uin
         count = batch->count;
         memcpy(loners, every_row, count * sizeof *loners);
     }
-    uint32_t kept = key_table_count(combiner->keys);
-    for (uint32_t i = 0; i < count; i++)
-        groups[loners[i]] = kept + i;
-    states_grow(&combiner->states, kept + count);
+    if (combiner->uses_rooms && combiner->mode != MODE_RESTING)
+        combiner->states.rooms = key_table_rooms(combiner->keys);
+    else
+        states_grow(&combiner->states, group_count(combiner) + count);
+    for (uint32_t i = 0, first = first_spare(combiner); i < count; i++)
+        groups[loners[i]] = first + i;
     combiner->period.rows += batch->count;
-    combiner->period.recent_rows += count_from(groups, batch->count, combiner->period.first_group);
+    combiner->period.strangers += group_count(combiner) - before + count;
     return count;
 }
 
@@ -184,13 +209,16 @@ static void free_combiner(Stage *stage)
 Stage *aggregate_combiner_new(const Job *job, TaskContext *task, Stage *next)
 {
     AggregateCombiner *combiner = MEMORY_NEW(AggregateCombiner, 1);
+    size_t room = states_room(job);
     *combiner = (AggregateCombiner){
         .stage = { .push = combine, .flush = ship_table, .free = free_combiner, .next = next },
         .job = job,
         .task = task,
-        .keys = job->group_keys ? key_table_new(job) : NULL,
+        .uses_rooms = room <= LARGEST_ROOM,
         .states = { .job = job }
     };
+    if (job->group_keys)
+        combiner->keys = combiner->uses_rooms ? key_table_new_with_rooms(job, room) : key_table_new(job);
     combiner->width = combined_schema(&combiner->scratch, job).count;
     return &combiner->stage;
 }

@@ -77,7 +77,7 @@ static bool ship_bundles(Bundler *bundler, const uint32_t *rows, const uint32_t 
 {
     Arena *scratch = &bundler->batch_scratch;
     arena_reset(scratch);
-    uint32_t key_count = bundler->job->group_keys, first = bundler->groups[rows[*at]], groups[BATCH_ROWS];
+    uint32_t key_count = bundler->job->group_keys, groups[BATCH_ROWS];
     Batch batch = batch_new(scratch, key_count + 2, 0);
     Vector sizes = batch.columns[key_count] = vector_new(scratch, TYPE(TYPE_BIGINT), BATCH_ROWS);
     Vector bundles = batch.columns[key_count + 1] = vector_new(scratch, TYPE(TYPE_TEXT), BATCH_ROWS);
@@ -85,12 +85,10 @@ static bool ship_bundles(Bundler *bundler, const uint32_t *rows, const uint32_t 
         uint32_t group = bundler->groups[rows[*at]], count = ends[group] - *at;
         ((Text *)bundles.values)[batch.count] = make_bundle(bundler, rows + *at, &count);
         ((int64_t *)sizes.values)[batch.count] = count;
-        groups[batch.count] = group - first;
+        groups[batch.count] = group;
         *at += count;
     }
-    key_table_read(bundler->keys, first, groups[batch.count - 1] + 1, scratch, batch.columns);
-    for (uint32_t key = 0; key < key_count; key++)
-        batch.columns[key] = vector_gather(scratch, &batch.columns[key], groups, batch.count);
+    key_table_read(bundler->keys, groups, batch.count, scratch, batch.columns);
     return stage_emit(&bundler->stage, &batch, err);
 }
 

@@ -133,35 +133,33 @@ KeyPlanes key_layout_pack(const KeyLayout *layout, const Vector *keys, uint32_t 
     return planes;
 }
 
-static void unpack_values(const uint64_t *words, size_t stride, uint32_t word_count, size_t count,
-                          Vector *vector)
+static void unpack_values(KeyPlanes planes, uint32_t word_count, size_t count, Vector *vector)
 {
+    const uint64_t *words = planes[0], *second_words = planes[word_count - 1];
     if (word_count == 2)
         for (size_t i = 0; i < count; i++)
-            memcpy((Text *)vector->values + i, words + i * stride, sizeof(Text));
+            ((Text *)vector->values)[i] = (Text){ .words = { words[i], second_words[i] } };
     else if (is_text(vector->type))
         for (size_t i = 0; i < count; i++)
-            ((Text *)vector->values)[i] =
-                (Text){ .words = { words[i * stride] & ~TAG_BYTE, words[i * stride] & TAG_BYTE } };
+            ((Text *)vector->values)[i] = (Text){ .words = { words[i] & ~TAG_BYTE, words[i] & TAG_BYTE } };
     else if (type_storage(vector->type) == STORAGE_BYTE)
         for (size_t i = 0; i < count; i++)
-            ((uint8_t *)vector->values)[i] = (uint8_t)words[i * stride];
+            ((uint8_t *)vector->values)[i] = (uint8_t)words[i];
     else
-        for (size_t i = 0; i < count; i++)
-            ((uint64_t *)vector->values)[i] = words[i * stride];
+        memcpy(vector->values, words, count * sizeof *words);
 }
 
-void key_layout_unpack(const KeyLayout *layout, const uint64_t *rows, uint32_t count, Arena *scratch,
+void key_layout_unpack(const KeyLayout *layout, KeyPlanes planes, uint32_t count, Arena *scratch,
                        Vector *keys)
 {
     for (size_t key = 0, word = 0; key < layout->key_count; word += layout->words[key++]) {
         keys[key] = vector_new(scratch, layout->types[key], count);
-        unpack_values(rows + word, layout->width, layout->words[key], count, &keys[key]);
+        unpack_values(planes + word, layout->words[key], count, &keys[key]);
         if (layout->width == layout->value_words)
             continue;
-        const uint64_t *flags = rows + layout->value_words + key / FLAGS_PER_WORD;
+        const uint64_t *flags = planes[layout->value_words + key / FLAGS_PER_WORD];
         uint8_t *nulls = vector_make_nulls(scratch, &keys[key], count);
         for (size_t i = 0; i < count; i++)
-            nulls[i] = (flags[i * layout->width] >> (key % FLAGS_PER_WORD)) & 1;
+            nulls[i] = (flags[i] >> (key % FLAGS_PER_WORD)) & 1;
     }
 }

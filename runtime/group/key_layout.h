@@ -24,6 +24,5 @@ typedef const uint64_t *const *KeyPlanes;
 /* NULL if the layout is too narrow. The planes borrow from `scratch` and from `keys`. */
 KeyPlanes key_layout_pack(const KeyLayout *layout, const Vector *keys, uint32_t count, TextPool *pool,
                           Arena *scratch);
-/* Turns `count` keys, which lie one after another, into a vector for each key column. */
-void key_layout_unpack(const KeyLayout *layout, const uint64_t *rows, uint32_t count, Arena *scratch,
+void key_layout_unpack(const KeyLayout *layout, KeyPlanes planes, uint32_t count, Arena *scratch,
                        Vector *keys);

@@ -68,6 +68,23 @@ size_t states_size(const States *states)
     return size;
 }
 
+size_t states_room(const Job *job)
+{
+    size_t size = 0;
+    for (uint32_t i = 0; i < job->aggregates.count; i++)
+        size += job->aggregates.items[i].aggregate->state_size;
+    return size;
+}
+
+/* Where one aggregate's states lie. `offset` is the size of those before it. */
+static Rooms rooms_of(const States *states, uint32_t index, size_t offset)
+{
+    if (states->rooms.first)
+        return (Rooms){ states->rooms.first + offset, .stride = states->rooms.stride };
+    return (Rooms){ states->arrays[index].data,
+                    .stride = states->job->aggregates.items[index].aggregate->state_size };
+}
+
 static const uint8_t *true_rows(const Vector *condition, uint32_t count, Arena *scratch)
 {
     if (!condition->nulls)
@@ -91,30 +108,33 @@ static void prefetch_states(const Buffer *array, size_t state_size, const uint32
 bool states_update(States *states, const Batch *batch, const uint32_t *groups, uint64_t position,
                    Arena *scratch, Error *err)
 {
-    for (uint32_t i = 0; i < states->job->aggregates.count; i++) {
+    for (uint32_t i = 0, offset = 0; i < states->job->aggregates.count; i++) {
         const AggregateCall *call = &states->job->aggregates.items[i];
+        Rooms rooms = rooms_of(states, i, offset);
+        offset += call->aggregate->state_size;
         Vector *args = ARENA_RAW(scratch, Vector, call->args.count);
         for (uint32_t arg = 0; arg < call->args.count; arg++)
             args[arg] = batch->columns[call->args.items[arg]];
-        AggregateContext context = { .arena = &states->arena, .position = position, .err = err };
+        AggregateContext context = {
+            .arena = &states->arena, .position = position, .err = err, .stride = rooms.stride
+        };
         if (call->filter != NO_COLUMN)
             context.filter = true_rows(&batch->columns[call->filter], batch->count, scratch);
-        prefetch_states(&states->arrays[i], call->aggregate->state_size, groups, batch->count);
-        if (!aggregate_update(call->aggregate, states->arrays[i].data, groups, args, batch->count, &context))
+        if (!states->rooms.first)
+            prefetch_states(&states->arrays[i], rooms.stride, groups, batch->count);
+        if (!aggregate_update(call->aggregate, rooms.first, groups, args, batch->count, &context))
             return false;
     }
     return true;
 }
 
-static void copy_strided(char *restrict to, size_t to_stride, const char *restrict from, size_t from_stride,
-                         size_t width, size_t count)
+/* Copies a word or a Text. */
+static ALWAYS_INLINE void copy_part(char *to, const char *from, size_t width)
 {
     if (width == sizeof(uint64_t))
-        for (size_t i = 0; i < count; i++)
-            store_word(to + i * to_stride, load_word(from + i * from_stride));
+        memcpy(to, from, sizeof(uint64_t));
     else
-        for (size_t i = 0; i < count; i++)
-            memcpy(to + i * to_stride, from + i * from_stride, sizeof(Text));
+        memcpy(to, from, sizeof(Text));
 }
 
 /* The bytes at the start of a state that are shipped as columns of their own. */
@@ -123,23 +143,28 @@ static size_t columnar_size(const Aggregate *aggregate)
     return aggregate->state_size - (ships_as_text(aggregate) ? flat_size(aggregate) : 0);
 }
 
-void states_ship(const States *states, uint32_t first, uint32_t count, Arena *scratch, Vector *columns)
+void states_ship(const States *states, const uint32_t *groups, uint32_t count, Arena *scratch,
+                 Vector *columns)
 {
-    for (uint32_t i = 0; i < states->job->aggregates.count; i++) {
+    for (uint32_t i = 0, offset = 0; i < states->job->aggregates.count; i++) {
         const Aggregate *aggregate = states->job->aggregates.items[i].aggregate;
+        Rooms rooms = rooms_of(states, i, offset);
         size_t size = aggregate->state_size, at = 0;
-        const char *array = states->arrays[i].data + first * size;
+        offset += size;
         for (size_t width; at < columnar_size(aggregate); at += width, columns++) {
             bool is_text = at < aggregate->text_count * sizeof(Text);
             *columns = vector_new(scratch, TYPE(is_text ? TYPE_TEXT : TYPE_BIGINT), count);
             width = type_width(columns->type);
-            copy_strided(columns->values, width, array + at, size, width, count);
+            char *values = columns->values;
+            for (size_t row = 0; row < count; row++)
+                copy_part(values + row * width, rooms.first + groups[row] * rooms.stride + at, width);
         }
         if (at == size)
             continue;
         *columns = vector_new(scratch, TYPE(TYPE_TEXT), count);
         for (size_t row = 0; row < count; row++)
-            ((Text *)columns->values)[row] = text_long(array + row * size + at, size - at);
+            ((Text *)columns->values)[row] =
+                text_long(rooms.first + groups[row] * rooms.stride + at, size - at);
         columns++;
     }
 }
@@ -155,7 +180,9 @@ bool states_merge(States *states, const Vector *columns, const uint32_t *groups,
         char *sources = arena_alloc(scratch, count * size);
         for (size_t width; at < columnar_size(aggregate); at += width, columns++) {
             width = type_width(columns->type);
-            copy_strided(sources + at, size, columns->values, width, width, count);
+            const char *values = columns->values;
+            for (size_t row = 0; row < count; row++)
+                copy_part(sources + row * size + at, values + row * width, width);
         }
         for (size_t row = 0; at < size && row < count; row++)
             memcpy(sources + row * size + at, ((const Text *)columns->values)[row].pointer, size - at);

@@ -27,7 +27,7 @@ static ALWAYS_INLINE void update_bits(Bits *states, AggregateInput in, size_t wi
     const void *values = in.args[0].values;
     uint64_t invert = inversion(in.aggregate);
     for (size_t i = 0; i < in.count; i++)
-        bits_absorb(&states[in.groups[i]],
+        bits_absorb(state_of(states, in, i),
                     (Bits){ (uint64_t)cell_load(values, width, i).integer ^ invert, 1 }, exclusive);
 }
 

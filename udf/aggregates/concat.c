@@ -32,7 +32,7 @@ static bool concat_update(void *states, AggregateInput in)
     for (uint32_t run = 0; run < runs; run++) {
         size_t first = offsets[starts[run]];
         Piece piece = { .source = joined, .first = first, .count = offsets[starts[run + 1]] - first };
-        piece_append((Piece *)states + in.groups[starts[run]], piece, arena);
+        piece_append(state_of(states, in, starts[run]), piece, arena);
     }
     return true;
 }

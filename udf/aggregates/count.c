@@ -8,11 +8,10 @@ static const uint8_t *argument_nulls(AggregateInput in)
 
 static bool count_update(void *states, AggregateInput in)
 {
-    int64_t *counts = states;
     const uint8_t *nulls = argument_nulls(in);
 #pragma GCC unroll 4
     for (size_t i = 0; i < in.count; i++)
-        counts[in.groups[i]] += nulls ? 1 - nulls[i] : 1;
+        *(int64_t *)state_of(states, in, i) += nulls ? 1 - nulls[i] : 1;
     return true;
 }
 
@@ -53,10 +52,11 @@ static bool count_bind(AggregateBinding *binding)
 /* A state of count_if is twice the count, plus 1 once it has seen a row. */
 static bool count_if_update(void *states, AggregateInput in)
 {
-    int64_t *tallies = states;
     const uint8_t *flags = in.args[0].values;
-    for (size_t i = 0; i < in.count; i++)
-        tallies[in.groups[i]] = (tallies[in.groups[i]] | 1) + 2 * (int64_t)flags[i];
+    for (size_t i = 0; i < in.count; i++) {
+        int64_t *tally = state_of(states, in, i);
+        *tally = (*tally | 1) + 2 * (int64_t)flags[i];
+    }
     return true;
 }
 

@@ -33,7 +33,7 @@ static ALWAYS_INLINE void update_ranks(HighestRank *states, AggregateInput in, b
     uint64_t flip = rank_flip(in.aggregate);
 #pragma GCC unroll 4
     for (size_t i = 0; i < in.count; i++)
-        raise_rank(&states[in.groups[i]], rank_of_word(words[i], is_double) ^ flip);
+        raise_rank(state_of(states, in, i), rank_of_word(words[i], is_double) ^ flip);
 }
 
 static bool rank_update(void *states, AggregateInput in)
@@ -104,18 +104,18 @@ static ALWAYS_INLINE bool text_improves(const BestText *best, const Text *text, 
 
 static bool text_update(void *states, AggregateInput in)
 {
-    BestText *best = states;
     const Text *texts = in.args[0].values;
     int better = wants_max(in.aggregate) ? 1 : -1;
     bool borrowed = false;
     for (size_t i = 0; i < in.count; i++) {
-        if (text_improves(&best[in.groups[i]], &texts[i], better)) {
-            best[in.groups[i]] = (BestText){ texts[i], true };
+        BestText *best = state_of(states, in, i);
+        if (text_improves(best, &texts[i], better)) {
+            *best = (BestText){ texts[i], true };
             borrowed |= text_is_long(&texts[i]);
         }
     }
     if (borrowed)
-        aggregate_keep_borrowed(&best->text, texts, in);
+        aggregate_keep_borrowed(&((BestText *)states)->text, texts, in);
     return true;
 }
 

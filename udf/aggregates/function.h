@@ -25,7 +25,13 @@ typedef struct AggregateInput {
     const uint32_t *origins; /* Row i is at context->position + origins[i] in input order. */
     uint32_t count;
     AggregateContext *context;
+    size_t stride;
 } AggregateInput;
+
+static ALWAYS_INLINE void *state_of(void *states, AggregateInput in, size_t row)
+{
+    return (char *)states + in.groups[row] * in.stride;
+}
 
 typedef struct AggregateSources {
     const Aggregate *aggregate;

@@ -36,7 +36,7 @@ bool kept_update(void *states, AggregateInput in)
     uint32_t starts[BATCH_ROWS + 1], runs = find_runs(in, starts);
     for (uint32_t run = 0; run < runs; run++) {
         Piece piece = { .source = copies, .first = starts[run], .count = starts[run + 1] - starts[run] };
-        piece_append((Piece *)states + in.groups[starts[run]], piece, arena);
+        piece_append(state_of(states, in, starts[run]), piece, arena);
     }
     return true;
 }

@@ -89,7 +89,7 @@ static bool spread_update(void *states, AggregateInput in)
 {
     const double *values = in.args[0].values;
     for (size_t i = 0; i < in.count; i++)
-        spread_add((Spread *)states + in.groups[i], values[i]);
+        spread_add(state_of(states, in, i), values[i]);
     return true;
 }
 
@@ -142,7 +142,7 @@ static bool shape_update(void *states, AggregateInput in)
 {
     const double *values = in.args[0].values;
     for (size_t i = 0; i < in.count; i++)
-        shape_absorb((Shape *)states + in.groups[i], (Shape){ .spread = { 1, values[i], 0 } });
+        shape_absorb(state_of(states, in, i), (Shape){ .spread = { 1, values[i], 0 } });
     return true;
 }
 
@@ -194,7 +194,7 @@ static bool covariance_update(void *states, AggregateInput in)
 {
     const double *ys = in.args[0].values, *xs = in.args[1].values;
     for (size_t i = 0; i < in.count; i++) {
-        Covariance *pair = (Covariance *)states + in.groups[i];
+        Covariance *pair = state_of(states, in, i);
         double distance = spread_add(&pair->x, xs[i]);
         spread_add(&pair->y, ys[i]);
         pair->products += distance * (ys[i] - pair->y.mean);

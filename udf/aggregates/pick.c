@@ -64,20 +64,20 @@ static bool finish_picks(const char *first_pick, AggregateOutput out)
 
 static bool end_update(void *states, AggregateInput in)
 {
-    Pick *picks = states;
     Vector values = in.args[0];
     size_t width = type_width(values.type);
     uint64_t position = in.context->position + 1, flip = wants_max(in.aggregate) ? 0 : UINT64_MAX;
     bool changed = false;
     for (size_t i = 0; i < in.count; i++) {
         uint64_t claim = (position + in.origins[i]) ^ flip;
-        if (claim > picks[in.groups[i]].claim) {
-            pick_row(&picks[in.groups[i]], &values, width, i, claim);
+        Pick *pick = state_of(states, in, i);
+        if (claim > pick->claim) {
+            pick_row(pick, &values, width, i, claim);
             changed = true;
         }
     }
     if (changed && holds_text(values.type))
-        aggregate_keep_borrowed(&picks->value.text, values.values, in);
+        aggregate_keep_borrowed(&((Pick *)states)->value.text, values.values, in);
     return true;
 }
 
@@ -85,8 +85,8 @@ static bool end_update_one(void *state, AggregateInput in)
 {
     uint32_t row = wants_max(in.aggregate) ? in.count - 1 : 0;
     Vector value = vector_slice(&in.args[0], row);
-    return end_update(state,
-                      (AggregateInput){ in.aggregate, &value, in.groups, in.origins + row, 1, in.context });
+    return end_update(
+        state, (AggregateInput){ in.aggregate, &value, in.groups, in.origins + row, 1, in.context, 0 });
 }
 
 static bool end_merge(void *states, AggregateSources from)
@@ -159,12 +159,11 @@ static ALWAYS_INLINE bool update_keyed_as(Storage storage, char *states, const V
 {
     KeyedLayout layout = *(const KeyedLayout *)in.aggregate->bound;
     size_t key_width = type_width(layout.key_type), width = type_width(in.aggregate->type);
-    size_t state_size = in.aggregate->state_size;
     const void *key_values = keys->values;
     int sign = wants_max(in.aggregate) ? 1 : -1;
     bool changed = false;
     for (size_t i = 0; i < in.count; i++) {
-        char *state = states + in.groups[i] * state_size;
+        char *state = state_of(states, in, i);
         Cell *best = (Cell *)(state + layout.key_offset);
         Pick *pick = (Pick *)(state + layout.pick_offset);
         if (LIKELY(is_surely_worse(storage, sign > 0, key_values, i, best) && pick->claim != NO_ROW))

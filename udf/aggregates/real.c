@@ -50,7 +50,7 @@ static bool compensated_update(void *states, AggregateInput in)
 {
     const double *values = in.args[0].values;
     for (size_t i = 0; i < in.count; i++)
-        compensated_absorb((CompensatedSum *)states + in.groups[i], (CompensatedSum){ values[i], 0, 1 });
+        compensated_absorb(state_of(states, in, i), (CompensatedSum){ values[i], 0, 1 });
     return true;
 }
 
@@ -105,7 +105,7 @@ static bool product_update(void *states, AggregateInput in)
 {
     const double *values = in.args[0].values;
     for (size_t i = 0; i < in.count; i++)
-        product_include((Product *)states + in.groups[i], values[i]);
+        product_include(state_of(states, in, i), values[i]);
     return true;
 }
 

@@ -106,15 +106,14 @@ static bool sketch_update(void *states, AggregateInput in)
     for (size_t i = 0; i < in.count; i++)
         hashes[i] = HASH_SEED;
     hash_vector(&in.args[0], in.count, hashes);
-    Sketch *sketches = states;
     /* One round leaves neighbouring integers too evenly spread to pass for random. */
     uint32_t marks[BATCH_ROWS];
     for (size_t i = 0; i < in.count; i++)
         marks[i] = mark_of(hash_mix(HASH_SEED, hashes[i]));
     for (size_t i = 0; i < in.count; i++) {
         if (i + PREFETCH_ROWS < in.count)
-            prefetch(place_of_mark(&sketches[in.groups[i + PREFETCH_ROWS]], marks[i + PREFETCH_ROWS]));
-        sketch_add(&sketches[in.groups[i]], marks[i], in.context->arena);
+            prefetch(place_of_mark(state_of(states, in, i + PREFETCH_ROWS), marks[i + PREFETCH_ROWS]));
+        sketch_add(state_of(states, in, i), marks[i], in.context->arena);
     }
     return true;
 }

@@ -188,7 +188,7 @@ static bool ranked_update(void *states, AggregateInput in)
     size_t width = ranked_cells(in.aggregate);
     const int64_t *places = in.args[1].values, *counts = in.args[2].values;
     for (size_t i = 0; i < in.count; i++) {
-        Cell *cells = (Cell *)states + in.groups[i] * width;
+        Cell *cells = state_of(states, in, i);
         cells[width - 1].integer = counts[i];
         for (size_t fraction = 0; fraction < width / 2; fraction++) {
             QuantilePlace wanted = quantile_place(in.aggregate, (uint32_t)fraction, (uint64_t)counts[i]);

@@ -71,11 +71,10 @@ SIMD_KERNEL(Int128, add_integers, (const int64_t *values, uint32_t count), (valu
 
 static bool integer_sum_update(void *states, AggregateInput in)
 {
-    IntegerSum *sums = states;
     const int64_t *values = in.args[0].values;
 #pragma GCC unroll 4
     for (size_t i = 0; i < in.count; i++) {
-        IntegerSum *sum = &sums[in.groups[i]];
+        IntegerSum *sum = state_of(states, in, i);
         integer_add(sum, values[i]);
         sum->seen = 1;
     }
@@ -114,11 +113,10 @@ static bool integer_sum_finish(const void *states, AggregateOutput out)
 
 static bool integer_average_update(void *states, AggregateInput in)
 {
-    IntegerAverage *averages = states;
     const int64_t *values = in.args[0].values;
 #pragma GCC unroll 4
     for (size_t i = 0; i < in.count; i++) {
-        IntegerAverage *average = &averages[in.groups[i]];
+        IntegerAverage *average = state_of(states, in, i);
         integer_add(&average->sum, values[i]);
         average->count++;
     }
@@ -179,7 +177,7 @@ static bool wide_update(void *states, AggregateInput in)
 {
     const StateInt128 *values = in.args[0].values;
     for (size_t i = 0; i < in.count; i++)
-        wide_absorb((WideSum *)states + in.groups[i], (WideSum){ values[i], 0, 1 });
+        wide_absorb(state_of(states, in, i), (WideSum){ values[i], 0, 1 });
     return true;
 }
 
@@ -251,7 +249,7 @@ static bool real_update(void *states, AggregateInput in)
     const double *values = in.args[0].values;
 #pragma GCC unroll 4
     for (size_t i = 0; i < in.count; i++)
-        real_absorb((RealSum *)states + in.groups[i], (RealSum){ values[i], 1 });
+        real_absorb(state_of(states, in, i), (RealSum){ values[i], 1 });
     return true;
 }
 
@@ -304,7 +302,7 @@ static bool interval_update(void *states, AggregateInput in)
 {
     const Interval *values = in.args[0].values;
     for (size_t i = 0; i < in.count; i++)
-        interval_absorb((IntervalSum *)states + in.groups[i],
+        interval_absorb(state_of(states, in, i),
                         (IntervalSum){ values[i].months, values[i].days, values[i].micros, 1 });
     return true;
 }

@@ -35,7 +35,7 @@ static bool plugin_update(void *states, AggregateInput in)
     plugin_call_start(&call, aggregate->name, aggregate->span, in.context->arena, in.context->err);
     plugin_call_set_args(&call, in.args, aggregate->arg_count, in.count);
     call.shown.states = states;
-    call.shown.state_stride = aggregate->state_size;
+    call.shown.state_stride = in.stride;
     call.shown.groups = in.groups;
     if (described_by(aggregate)->init) {
         size_t offset = started_offset(aggregate);
