@@ -48,7 +48,7 @@ $(BUILD)/grammar/lexer.c: grammar/lexer.re
 	re2c -W -o $@ $<
 
 # Nothing reads the floating-point exception flags, and gcc vectorises floor() and its like only if told so.
-$(BUILD)/udf/scalar/rounding.o: PROJECT_FLAGS += -fno-trapping-math
+$(BUILD)/udf/scalar/rounding.o $(BUILD)/base/usual_digits.o: PROJECT_FLAGS += -fno-trapping-math
 $(BUILD)/udf/prelude.o: udf/prelude.sql udf/hive.sql
 $(filter $(BUILD)/grammar/%,$(OBJECTS)): | $(filter %/parser.c,$(GENERATED))
 $(OBJECTS) $(GENERATED): | $(BUILD)/packages-found

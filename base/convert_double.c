@@ -7,14 +7,9 @@
 #include "base/digits.h"
 #include "base/doubles.h"
 #include "base/simd.h"
+#include "base/usual_digits.h"
 
 #define SIGNIFICANT_DIGITS 17
-
-/* A value's digits, padded with zeros to 17: the first, and two halves of eight. */
-typedef struct Leading {
-    int digit;
-    int power; /* Of ten. */
-} Leading;
 
 static ALWAYS_INLINE ShortestDigits shortest_digits(double value)
 {
@@ -75,13 +70,12 @@ char *format_double(char *out, double value)
 
 void format_doubles(char *out, const double *values, uint32_t count, uint8_t *lengths)
 {
-    ShortestDigits shortest[BATCH_ROWS];
     Leading leading[BATCH_ROWS];
     uint64_t halves[2 * BATCH_ROWS + 2];
-    for (uint32_t i = 0; i < count; i++)
-        shortest[i] = shortest_digits(values[i]);
+    find_usual_digits(values, count, leading, halves);
     for (size_t i = 0; i < count; i++)
-        leading[i] = split_digits(shortest[i], &halves[2 * i]);
+        if (leading[i].digit == 0)
+            leading[i] = split_digits(shortest_digits(values[i]), &halves[2 * i]);
     spread_halves(halves, 2 * count);
     for (size_t i = 0; i < count; out += lengths[i++])
         lengths[i] = (uint8_t)(place_point(out, values[i], leading[i], &halves[2 * i]) - out);

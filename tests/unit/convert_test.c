@@ -134,6 +134,41 @@ static void doubles_read_back(void **state)
         assert_false(parse_double(bad[i], strlen(bad[i]), &(double){ 0 }));
 }
 
+/* Short decimals, powers of two and of ten, their neighbours, and any bits at all. */
+static double awkward_double(void)
+{
+    uint64_t choice = next_random(), bits;
+    double ten = pow(10, (int)(next_random() % 28) - 9);
+    double shapes[] = { (double)(next_random() % 100000) * ten, ten, ldexp(1, (int)(next_random() % 90) - 30),
+                        ldexp((double)(next_random() >> 11), (int)(next_random() % 90) - 80),
+                        (double)(next_random() >> 12) + 0.25 * (double)(choice >> 8 & 3) };
+    memcpy(&bits, &shapes[choice % COUNT_OF(shapes)], sizeof bits);
+    bits = (choice >> 16) % 16 == 0 ? next_random() : bits + (choice >> 24) % 3 - 1;
+    memcpy(&ten, &bits, sizeof ten);
+    return ten;
+}
+
+static void a_batch_of_doubles_prints_as_each_does(void **state)
+{
+    (void)state;
+    static char text[BATCH_ROWS * FORMAT_ROOM];
+    const SimdLevel best = simd_level;
+    for (int round = 0; round < ROUNDS / 100; round++) {
+        double values[BATCH_ROWS];
+        uint8_t lengths[BATCH_ROWS];
+        for (size_t i = 0; i < BATCH_ROWS; i++)
+            values[i] = awkward_double();
+        SimdLevel level = (SimdLevel)(round % (SIMD_AVX512 + 1));
+        simd_level = simd_supported(level) ? level : best;
+        format_doubles(text, values, BATCH_ROWS, lengths);
+        for (size_t i = 0, at = 0; i < BATCH_ROWS; at += lengths[i++]) {
+            assert_int_equal(format_double(printed, values[i]) - printed, lengths[i]);
+            assert_memory_equal(printed, text + at, lengths[i]);
+        }
+    }
+    simd_level = best;
+}
+
 static void timestamps_match_gmtime(void **state)
 {
     (void)state;
@@ -211,9 +246,13 @@ static void vectors_match_single_values(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(integers_match_printf),       cmocka_unit_test(decimals_read_back),
-        cmocka_unit_test(decimals_round_half_away),    cmocka_unit_test(doubles_read_back),
-        cmocka_unit_test(timestamps_match_gmtime),     cmocka_unit_test(intervals_read_back),
+        cmocka_unit_test(integers_match_printf),
+        cmocka_unit_test(decimals_read_back),
+        cmocka_unit_test(decimals_round_half_away),
+        cmocka_unit_test(doubles_read_back),
+        cmocka_unit_test(a_batch_of_doubles_prints_as_each_does),
+        cmocka_unit_test(timestamps_match_gmtime),
+        cmocka_unit_test(intervals_read_back),
         cmocka_unit_test(vectors_match_single_values),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
