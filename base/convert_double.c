@@ -6,7 +6,6 @@
 #include "base/convert.h"
 #include "base/digits.h"
 #include "base/doubles.h"
-#include "base/simd.h"
 #include "base/usual_digits.h"
 
 #define SIGNIFICANT_DIGITS 17
@@ -25,12 +24,6 @@ static ALWAYS_INLINE Leading split_digits(ShortestDigits shortest, uint64_t halv
     halves[0] = nine % (uint32_t)EIGHT_DIGITS;
     halves[1] = digits % EIGHT_DIGITS;
     return (Leading){ (int)(nine / (uint32_t)EIGHT_DIGITS), width - 1 + shortest.exponent };
-}
-
-SIMD_KERNEL(void, spread_halves, (uint64_t * halves, uint32_t count), (halves, count))
-{
-    for (uint32_t i = 0; i < count; i++)
-        halves[i] = digits_of(halves[i]);
 }
 
 /* Stores the digits twice, the second time a byte further on from the point, so that only an exponent takes a
@@ -64,7 +57,8 @@ char *format_double(char *out, double value)
 {
     uint64_t halves[4] = { 0 };
     Leading leading = split_digits(shortest_digits(value), halves);
-    spread_halves(halves, 2);
+    halves[0] = digits_of(halves[0]);
+    halves[1] = digits_of(halves[1]);
     return place_point(out, value, leading, halves);
 }
 
@@ -76,7 +70,7 @@ void format_doubles(char *out, const double *values, uint32_t count, uint8_t *le
     for (size_t i = 0; i < count; i++)
         if (leading[i].digit == 0)
             leading[i] = split_digits(shortest_digits(values[i]), &halves[2 * i]);
-    spread_halves(halves, 2 * count);
+    digits_spread(halves, 2 * count);
     for (size_t i = 0; i < count; out += lengths[i++])
         lengths[i] = (uint8_t)(place_point(out, values[i], leading[i], &halves[2 * i]) - out);
 }

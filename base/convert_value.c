@@ -5,6 +5,7 @@
 #include "base/digits.h"
 #include "base/list.h"
 #include "base/simd.h"
+#include "base/usual_moments.h"
 
 /* For the types whose text fits FORMAT_ROOM. */
 static ALWAYS_INLINE char *format_scalar(char *out, Type type, const void *values, size_t row)
@@ -100,8 +101,8 @@ void format_value(Buffer *out, const Value *value)
     }
 }
 
-/* The digits of each magnitude, or of 0 for a NULL. False if some magnitude has more than eight. */
-SIMD_KERNEL(bool, spread_digits,
+/* Gives 0 for a NULL. False if some magnitude has more than eight digits. */
+SIMD_KERNEL(bool, take_magnitudes,
             (const int64_t *restrict values, const uint8_t *restrict nulls, uint64_t *restrict digits,
              uint32_t count),
             (values, nulls, digits, count))
@@ -110,7 +111,7 @@ SIMD_KERNEL(bool, spread_digits,
     for (uint32_t i = 0; i < count; i++) {
         uint64_t magnitude = magnitude_of(values[i]) & ((uint64_t)nulls[i] - 1);
         too_large |= magnitude | (EIGHT_DIGITS - 1 - magnitude);
-        digits[i] = digits_of(magnitude);
+        digits[i] = magnitude;
     }
     return !(too_large >> 63);
 }
@@ -135,12 +136,12 @@ static ALWAYS_INLINE void join_digits(const int64_t *values, const uint64_t *dig
 
 static bool format_short_numbers(const Vector *vector, Text *texts, uint32_t count)
 {
-    static const uint8_t no_nulls[BATCH_ROWS];
     uint64_t digits[BATCH_ROWS];
     unsigned scale = vector->type.id == TYPE_DECIMAL ? vector->type.scale : 0;
     if (!type_is_number(vector->type) || type_storage(vector->type) != STORAGE_INT64 || scale > 7 ||
-        !spread_digits(vector->values, vector->nulls ? vector->nulls : no_nulls, digits, count))
+        !take_magnitudes(vector->values, null_flags(vector), digits, count))
         return false;
+    digits_spread(digits, count);
     if (scale)
         join_digits(vector->values, digits, scale, texts, count);
     else
@@ -190,7 +191,8 @@ Vector format_vector(Arena *arena, const Vector *vector, uint32_t count)
         uint32_t rows = MIN(count - first, BATCH_ROWS);
         if (vector->type.id == TYPE_LIST)
             format_lists(arena, &slice, texts + first, rows);
-        else if (!format_short_numbers(&slice, texts + first, rows))
+        else if (!format_short_numbers(&slice, texts + first, rows) &&
+                 !format_usual_moments(arena, &slice, texts + first, rows))
             format_scalars(arena, &slice, texts + first, rows);
     }
     return (Vector){

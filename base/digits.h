@@ -28,8 +28,7 @@ static inline uint64_t digits_of_pairs(uint64_t pairs)
     return tens | (pairs - tens * 10) << 8;
 }
 
-/* The digits (0 to 9, not yet ASCII) of a number below EIGHT_DIGITS. Each step halves every lane, and divides
- * by multiplying, so that a loop over this vectorises. */
+/* The digits (0 to 9, not yet ASCII) of a number below EIGHT_DIGITS. Each step halves every lane. */
 static inline uint64_t digits_of(uint64_t value)
 {
     uint64_t high = (uint64_t)(uint32_t)value * 109951163 >> 40;
@@ -37,6 +36,8 @@ static inline uint64_t digits_of(uint64_t value)
     uint64_t hundreds = (quads * 10486 >> 20) & UINT64_C(0x0000007F0000007F);
     return digits_of_pairs(hundreds | (quads - hundreds * 100) << 16);
 }
+
+void digits_spread(uint64_t *numbers, size_t count); /* Replaces each by its digits_of(). */
 
 /* How many zeros lead the digits, counting no more than `most`, which is below 8. */
 static inline unsigned digits_leading_zeros(uint64_t digits, unsigned most)

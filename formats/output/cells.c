@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/convert.h"
+#include "base/digits.h"
 #include "base/simd.h"
 #include "formats/output/escape.h"
 
@@ -52,7 +53,7 @@ SIMD_KERNEL(bool, any_lane_hits, (const ScreenLanes *lanes, const uint8_t *bytes
 static uint32_t count_plain_cells(const Screen *screen, const Text *cells, uint32_t count)
 {
     /* This reads the padding of short strings too, so it is no use to a screen that catches NUL. */
-    if (!screen->span || (uint8_t)-screen->low < screen->span)
+    if (!screen->span || screen->signs || (uint8_t)-screen->low < screen->span)
         return 0;
     ScreenLanes lanes = spread_screen(screen);
     count -= count % (SCREEN_LANES / sizeof(Text));
@@ -71,9 +72,17 @@ static ALWAYS_INLINE bool screen_catches(Screen screen, const char *text, const 
     return (words[0] & keep[0]) | (words[1] & keep[1]);
 }
 
+static ALWAYS_INLINE bool may_be_sign(char first)
+{
+    const uint8_t full_width_lead = 0xEF;
+    return (uint8_t)first < 0x80 ? !is_alphanumeric(first) : (uint8_t)first == full_width_lead;
+}
+
 static ALWAYS_INLINE bool may_need_escape(Screen screen, const Text *cell)
 {
     static const uint64_t keep_all[2] = { UINT64_MAX, UINT64_MAX };
+    if (screen.signs && may_be_sign(*text_data(cell)))
+        return true;
     if (!text_is_long(cell))
         return screen_catches(screen, cell->bytes, text_keep_masks[cell->tag]) | (screen.empty & !cell->tag);
     size_t last = cell->long_length - sizeof(Bytes16);

@@ -23,7 +23,13 @@ static const Style styles[] = {
                      "",
                      escape_delimited,
                      { SEPARATORS, .marks = { '"', '\\' }, .empty = true } },
-    [FORMAT_EXCEL] = { "\xEF\xBB\xBF", "", ",", "\r\n", "", escape_spreadsheet, { 0 } },
+    [FORMAT_EXCEL] = { "\xEF\xBB\xBF",
+                       "",
+                       ",",
+                       "\r\n",
+                       "",
+                       escape_spreadsheet,
+                       { SEPARATORS, .marks = { '"', ';' }, .empty = true, .signs = true } },
     [FORMAT_HIVE] = { "", "", "\001", "\n", "\\N", escape_hive, { SEPARATORS, .marks = { '\\', '\\' } } },
     [FORMAT_TABLE] = { "", "", "\t", "\n", "NULL", escape_for_terminal, { .low = 0x7F, .span = 0x81 + ' ' } },
     [FORMAT_MARKDOWN] = { "", "| ", " | ", " |\n", "", escape_markdown, { 0 } },
@@ -52,6 +58,8 @@ static bool choose_delimiter(RowFormat *format, const char *delimiter, Error *er
     if (delimiter)
         format->delimiter = strcmp(delimiter, "\\t") == 0 ? "\t" : delimiter;
     format->screen.marks[2] = (uint8_t)format->delimiter[0];
+    if (kind == FORMAT_EXCEL && format->delimiter[0] != ',') /* The screen has no mark left for a comma. */
+        format->screen.span = 0;
     return true;
 }
 

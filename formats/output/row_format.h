@@ -21,6 +21,7 @@ typedef struct Screen {
     uint8_t low, span; /* `span` bytes from `low`, wrapping round. With none, all text may need it. */
     uint8_t marks[3];
     bool empty; /* The empty string needs it too. */
+    bool signs; /* So may text that starts with a sign, as a formula does. */
 } Screen;
 
 typedef struct ColumnFormat {

@@ -49,6 +49,15 @@ class DelimitedTest(MrsqlTest):
         self.assertEqual(self.query(sql, "-O", "excel"),
                          '\ufeff"\'@a",b,c,d,e,f\r\n"\'=1+1","\' -2",-2,"x;=1","\'＋1",plain\r\n')
 
+    def test_excel_guards_long_text_under_any_delimiter(self):
+        filler = "x" * 20
+        texts = [f"={filler}", f"{filler};=1", f"{filler},=1", f"{filler}\t=1", f"é{filler}"]
+        for delimiter in ",;|":
+            self.query(f"COPY (SELECT unnest({texts!r})) TO 'out' (FORMAT excel, DELIMITER '{delimiter}')"
+                       .replace("\\t", "\t"))
+            self.assertEqual(self.read("out").split("\r\n")[1:-1],
+                             [f"\"'{texts[0]}\"", *(f'"{text}"' for text in texts[1:4]), texts[4]])
+
     def test_excel_guards_text_from_a_file_but_not_its_numbers(self):
         self.write("in.csv", "name,amount\n=cmd(),-5\nbob,-7\n")
         self.assertEqual(self.query("SELECT * FROM 'in.csv'", "-O", "excel"),

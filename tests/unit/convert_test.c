@@ -221,6 +221,32 @@ static void intervals_read_back(void **state)
         assert_false(parse_interval(bad[i], strlen(bad[i]), &back));
 }
 
+static void vectors_of_moments_match_single_values(void **state)
+{
+    (void)state;
+    enum { COUNT = 100 };
+    Arena arena = { 0 };
+    for (int round = 0; round < 1000; round++) {
+        simd_level = simd_supported(round % 4) ? (SimdLevel)(round % 4) : SIMD_SCALAR;
+        bool is_date = round % 3 == 0;
+        int64_t values[COUNT], first_day = -719162, days = 3652059; /* The years 1 to 9999. */
+        for (int i = 0; i < COUNT; i++) {
+            int64_t edge = (round % 2 ? first_day : first_day + days - 1) + round % 5 - 2;
+            int64_t day = i ? first_day + (int64_t)(next_random() % (uint64_t)days) : edge;
+            int64_t micros = (int64_t)(next_random() % MICROS_PER_DAY), unit = (int64_t)powers_of_ten[i % 9];
+            values[i] = is_date ? day : day * MICROS_PER_DAY + micros / unit * unit;
+        }
+        Vector moments = { .type = TYPE(is_date ? TYPE_DATE : TYPE_TIMESTAMP), .values = values };
+        Vector texts = format_vector(&arena, &moments, COUNT);
+        for (int i = 0; i < COUNT; i++) {
+            char *end = is_date ? format_date(printed, values[i]) : format_timestamp(printed, values[i]);
+            Text expected = text_copy(&arena, printed, (size_t)(end - printed));
+            assert_true(text_equal(vector_at(&texts, i), &expected));
+        }
+    }
+    arena_free(&arena);
+}
+
 static void vectors_match_single_values(void **state)
 {
     (void)state;
@@ -254,6 +280,7 @@ int main(void)
         cmocka_unit_test(timestamps_match_gmtime),
         cmocka_unit_test(intervals_read_back),
         cmocka_unit_test(vectors_match_single_values),
+        cmocka_unit_test(vectors_of_moments_match_single_values),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
