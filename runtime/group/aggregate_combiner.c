@@ -10,12 +10,13 @@
 #include "runtime/group/states.h"
 
 #define LARGEST_TABLE (128 * MIB)
-#define LARGEST_ROOM 64 /* Larger states lie apart from their keys, since half the slots or more are free.   \
-                         */
+#define LARGEST_ROOM                                                                                         \
+    64 /* Larger states lie apart from their keys, since half the slots or more are free.                    \
+        */
 #define GROWING_REVIEW 8192 /* New keys, at least. A growing table is reviewed each time that it is full. */
 #define FROZEN_REVIEW 8192  /* Rows. */
-#define WORTHY_REPEATS 2    /* A key pays for its place in a large table if it comes this often again. */
-#define WORTHY_SHARE 8      /* A frozen table pays for its lookups if it finds one row in so many. */
+#define WORTHY_REPEATS 4    /* A key pays for its place in a large table if it comes this often again. */
+#define WORTHY_SHARE 4      /* A frozen table pays for its lookups if it finds one row in so many. */
 #define REST_FACTOR 64      /* Rows to pass by, for each row that was tried in vain. */
 
 typedef enum Mode { MODE_GROWING, MODE_FROZEN, MODE_RESTING } Mode;
