@@ -36,8 +36,10 @@ static void *account(void *memory)
  * as slow. */
 static void ask_for_huge_pages(char *memory, size_t size)
 {
-    if (atomic_load_explicit(&huge_pages_are_scarce, memory_order_relaxed))
+    if (atomic_load_explicit(&huge_pages_are_scarce, memory_order_relaxed)) {
+        madvise(memory, HUGE_PAGE, MADV_POPULATE_WRITE); /* Half the cost of a fault for each small page. */
         return;
+    }
     madvise(memory, size, MADV_HUGEPAGE);
     double start = clock_seconds();
     *(volatile char *)memory = 0;
@@ -59,7 +61,10 @@ void *memory_alloc(size_t size)
 
 void *memory_zalloc(size_t size)
 {
-    return memset(memory_alloc(size), 0, size);
+    void *memory = memory_alloc(size);
+    if (size >= 2 * HUGE_PAGE)
+        madvise(memory, size, MADV_POPULATE_WRITE);
+    return memset(memory, 0, size);
 }
 
 void *memory_resize(void *memory, size_t size)

@@ -315,8 +315,10 @@ void options_init(Options *options)
 
 void options_fit_machine(Options *options)
 {
-    if (!options->settings.threads)
-        options->settings.threads = MIN(usable_cores(), MAX_THREADS);
+    if (!options->settings.threads) {
+        uint32_t cores = usable_cores();
+        options->settings.threads = MIN(cores, MAX_THREADS);
+    }
     if (!options->settings.memory)
         options->settings.memory =
             options->engine == ENGINE_LOCAL ? usable_memory() / 2 : CLUSTER_TASK_MEMORY;

@@ -206,4 +206,5 @@ typedef struct JobCounters {
     uint64_t shuffled_bytes, spilled_bytes;
     uint64_t reduce_tasks, reduce_groups, largest_reduce_rows, output_rows;
     double map_seconds, shuffle_seconds, reduce_seconds;
+    double write_seconds; /* Part of those, on one thread at a time. */
 } JobCounters;

@@ -209,6 +209,6 @@ bool run_plan(Run *run, Error *err)
         dataset_clear(&driver.datasets[dataset]);
     memory_free(driver.datasets);
     memory_free(driver.last_reader);
-    extents_trim();
+    extents_trim(driver.threads);
     return ok;
 }

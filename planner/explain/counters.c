@@ -24,6 +24,7 @@ Counters describe_counters(Arena *arena, const Job *job, const JobCounters *coun
         { shuffles, { "reducer", "records in largest task", (double)counted->largest_reduce_rows, false } },
         { shuffles, { "reducer", "reduce time", counted->reduce_seconds, true } },
         { true, { "output", "output records", (double)counted->output_rows, false } },
+        { counted->write_seconds > 0, { "output", "write time", counted->write_seconds, true } },
     };
     Counters counters = { 0 };
     for (size_t i = 0; i < COUNT_OF(all); i++)

@@ -75,6 +75,7 @@ bool local_run_job(const JobRun *run, Error *err)
         output_is_full(&output) || (job->partitioner == PARTITION_NONE ? map_inputs(run, &output, err)
                                                                        : map_and_reduce(run, &output, err));
     run->context->counters.output_rows += output_row_count(&output);
+    run->context->counters.write_seconds += output.write_seconds;
     output_close(&output);
     return ok;
 }

@@ -1,5 +1,7 @@
 #include "runtime/local/output.h"
 
+#include "base/clock.h"
+
 #define HELD_BYTES MIB /* A smaller result is shown only once it is known to be whole. */
 
 static bool is_limited(const Output *output)
@@ -45,8 +47,11 @@ static bool write_piece(Output *output, Piece *piece, Error *err)
     if (!piece)
         return true;
     output->written_bytes += piece_size(piece);
-    return sink_write(output->sink, piece, err) &&
-           (!output->is_final || output->written_bytes < HELD_BYTES || sink_release(output->sink, err));
+    double start = clock_seconds();
+    bool ok = sink_write(output->sink, piece, err) &&
+              (!output->is_final || output->written_bytes < HELD_BYTES || sink_release(output->sink, err));
+    output->write_seconds += clock_seconds() - start;
+    return ok;
 }
 
 /* Takes the part of a block that lies between the offset and the limit. */

@@ -17,6 +17,7 @@ typedef struct Output {
     bool is_final; /* Nothing can restart the statement any more, so the sink need not hold much back. */
     uint64_t seen; /* Rows, with those that the offset skips. */
     uint64_t written_bytes;
+    double write_seconds;
     BlockWriter writer;
     Piece *piece;
     Arena scratch;

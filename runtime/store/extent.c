@@ -3,8 +3,11 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "runtime/pool.h"
+
 #define MEMORY_EXTENT (2 * MIB) /* One huge page. A writer starts smaller, and grows to this. */
 #define SPILL_EXTENT (4 * MIB)
+#define TRIMMED_PER_THREAD (8 * MIB)
 #define WRITE_SIZE (256 * KIB)
 
 struct Extent {
@@ -203,9 +206,20 @@ void block_release(Block *block)
     block->extent = NULL;
 }
 
-void extents_trim(void)
+static void destroy_free_memory(void *unused, uint32_t worker)
 {
-    pthread_mutex_lock(&store.lock);
-    destroy_all(&store.free_memory);
-    pthread_mutex_unlock(&store.lock);
+    (void)unused, (void)worker;
+    for (;;) {
+        pthread_mutex_lock(&store.lock);
+        Extent *extent = pop(&store.free_memory);
+        pthread_mutex_unlock(&store.lock);
+        if (!extent)
+            return;
+        destroy(extent);
+    }
+}
+
+void extents_trim(uint32_t threads)
+{
+    pool_run((uint32_t)MIN(threads, memory_used() / TRIMMED_PER_THREAD), destroy_free_memory, NULL);
 }

@@ -19,4 +19,4 @@ void block_hold(const Block *block);
 void block_release(Block *block); /* Accepts one that was released. */
 
 /* Gives recycled memory back to the system. */
-void extents_trim(void);
+void extents_trim(uint32_t threads);
