@@ -17,6 +17,15 @@ static ALWAYS_INLINE char *copy_blocks(void *target, const void *source, size_t 
     return (char *)target + size;
 }
 
+static ALWAYS_INLINE char *clear_flags(char *flags, uint32_t count)
+{
+    if (count <= sizeof(uint64_t))
+        store_word(flags, 0);
+    else
+        memset(flags, 0, count);
+    return flags + count;
+}
+
 static char *start_list(Arena *arena, size_t size, uint32_t count)
 {
     if (size > INT32_MAX)
@@ -71,15 +80,37 @@ Text list_pack(Arena *arena, const Vector *elements, uint32_t first, uint32_t co
     char *list = start_list(arena, size, count);
     if (slice.nulls)
         copy_blocks(list + COUNT_SIZE, slice.nulls, count);
-    else if (count <= sizeof(uint64_t))
-        store_word(list + COUNT_SIZE, 0);
     else
-        memset(list + COUNT_SIZE, 0, count);
+        clear_flags(list + COUNT_SIZE, count);
     if (type_storage(slice.type) == STORAGE_TEXT)
         pack_texts(list + COUNT_SIZE + count, &slice, count);
     else
         pack_values(list + COUNT_SIZE + count, &slice, count);
     return text_view(list, size);
+}
+
+void lists_pack(Arena *arena, const FlatLists *flat, uint32_t count, Text *lists)
+{
+    const uint32_t *starts = flat->starts;
+    const Vector elements = flat->elements;
+    size_t width = type_width(elements.type), size = count * COUNT_SIZE + flat->total * (1 + width);
+    if (!flat->total || elements.nulls || type_storage(elements.type) == STORAGE_TEXT || size > INT32_MAX) {
+        for (uint32_t i = 0; i < count; i++)
+            lists[i] = list_pack(arena, &elements, starts[i], starts[i + 1] - starts[i]);
+        return;
+    }
+    char *out = arena_bytes(arena, size);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t length = starts[i + 1] - starts[i];
+        char *list = memcpy(out, &length, COUNT_SIZE);
+        out = copy_blocks(clear_flags(list + COUNT_SIZE, length), (char *)elements.values + starts[i] * width,
+                          length * width);
+        lists[i] = text_long(list, length ? (size_t)(out - list) : 0);
+    }
+    /* Reading a short list straight after writing it would stall. */
+    for (uint32_t i = 0; i < count; i++)
+        if (lists[i].long_length <= TEXT_INLINE_MAX)
+            lists[i] = text_view(lists[i].pointer, lists[i].long_length);
 }
 
 static size_t bytes_in_part(ListPart part)
@@ -125,24 +156,28 @@ Text list_join(Arena *arena, Type element, const ListPart *parts, uint32_t count
 FlatLists lists_flatten(Arena *arena, Type element, const Text *lists, uint32_t count)
 {
     FlatLists flat = { .starts = ARENA_RAW(arena, uint32_t, count + 1) };
+    uint64_t total = 0;
     for (uint32_t i = 0; i < count; i++) {
-        flat.starts[i] = flat.total;
-        if (__builtin_add_overflow(flat.total, list_count(&lists[i]), &flat.total))
-            fatal("the lists of one batch have more than 2^32 elements");
+        flat.starts[i] = (uint32_t)total;
+        total += list_count(&lists[i]);
     }
-    flat.starts[count] = flat.total;
+    if (total > UINT32_MAX)
+        fatal("the lists of one batch have more than 2^32 elements");
+    flat.starts[count] = flat.total = (uint32_t)total;
     /* Both arrays have their own slack, since the blocks that are copied run past their ends. */
     size_t width = type_width(element);
     char *values = arena_alloc(arena, flat.total * width + MEMORY_SLACK);
     uint8_t *nulls = arena_alloc(arena, (size_t)flat.total + MEMORY_SLACK);
-    for (uint32_t i = 0; i < count; i++) {
+    bool of_text = type_storage(element) == STORAGE_TEXT;
+    for (size_t i = 0, start = 0; i < count; i++) {
         ListView list = list_view(&lists[i]);
-        copy_blocks(nulls + flat.starts[i], list.nulls, list.count);
-        if (type_storage(element) != STORAGE_TEXT)
-            copy_blocks(values + flat.starts[i] * width, list.values, list.count * width);
+        copy_blocks(nulls + start, list.nulls, list.count);
+        if (!of_text)
+            copy_blocks(values + start * width, list.values, list.count * width);
         else
             for (uint32_t k = 0; k < list.count; k++)
-                ((Text *)values)[flat.starts[i] + k] = list_text_at(list, k);
+                ((Text *)values)[start + k] = list_text_at(list, k);
+        start += list.count;
     }
     flat.elements =
         (Vector){ .type = element, .values = values, .nulls = memchr(nulls, 1, flat.total) ? nulls : NULL };
@@ -151,10 +186,13 @@ FlatLists lists_flatten(Arena *arena, Type element, const Text *lists, uint32_t 
 
 uint32_t *flat_owners(Arena *arena, const FlatLists *flat, uint32_t count)
 {
-    uint32_t *owners = ARENA_RAW(arena, uint32_t, flat->total);
+    enum { STRIDE = 8 }; /* They are written in whole vectors. */
+    uint32_t *owners = ARENA_RAW(arena, uint32_t, (size_t)flat->total + STRIDE);
+    const uint32_t *starts = flat->starts;
     for (uint32_t i = 0; i < count; i++)
-        for (uint32_t k = flat->starts[i], end = flat->starts[i + 1]; k < end; k++)
-            owners[k] = i;
+        for (size_t at = starts[i], end = starts[i + 1]; at < end; at += STRIDE)
+            for (size_t k = 0; k < STRIDE; k++)
+                owners[at + k] = i;
     return owners;
 }
 

@@ -67,6 +67,7 @@ typedef struct FlatLists {
 } FlatLists;
 
 FlatLists lists_flatten(Arena *arena, Type element, const Text *lists, uint32_t count);
+void lists_pack(Arena *arena, const FlatLists *flat, uint32_t count, Text *lists); /* The reverse. */
 uint32_t *flat_owners(Arena *arena, const FlatLists *flat, uint32_t count); /* The list of each element. */
 
 /* A list of the rows [first, first + count) of `elements`, which may be longer than a batch and has its

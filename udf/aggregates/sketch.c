@@ -7,11 +7,13 @@
 #include <math.h>
 
 #include "base/compare.h"
+#include "base/simd.h"
 #include "udf/aggregates/function.h"
 
 #define REGISTER_BITS 12
 #define REGISTERS (1 << REGISTER_BITS)
 #define RUN_BITS 6
+#define LONGEST_WEIGHED (63 - REGISTER_BITS)
 #define SET_LIMIT 512 /* Half the slots that fill as many bytes as the registers. */
 #define PREFETCH_ROWS 48
 #define FIRST_SLOTS 4 /* The fewest whose bytes are not inline in a Text. */
@@ -60,14 +62,15 @@ static ALWAYS_INLINE void raise_register(Sketch *sketch, uint32_t mark)
     *longest = MAX(*longest, run);
 }
 
-static void place_new_mark(Sketch *sketch, uint32_t mark)
+static ALWAYS_INLINE void place_mark(Sketch *sketch, uint32_t mark)
 {
     if (has_registers(sketch)) {
         raise_register(sketch, mark);
         return;
     }
-    memcpy((char *)sketch->bytes.pointer + find_slot(sketch, mark) * sizeof mark, &mark, sizeof mark);
-    sketch->marks++;
+    uint32_t slot = find_slot(sketch, mark);
+    sketch->marks += !slot_at(sketch, slot);
+    memcpy((char *)sketch->bytes.pointer + slot * sizeof mark, &mark, sizeof mark);
 }
 
 static void sketch_grow(Sketch *sketch, bool to_registers, Arena *arena)
@@ -75,19 +78,22 @@ static void sketch_grow(Sketch *sketch, bool to_registers, Arena *arena)
     Sketch old = *sketch;
     size_t size = to_registers ? REGISTERS : MAX(FIRST_SLOTS, 4 * slot_count(&old)) * sizeof(uint32_t);
     *sketch = (Sketch){ text_long(arena_zalloc(arena, size), size), to_registers ? SET_LIMIT + 1 : 0 };
+    uint32_t marks[SET_LIMIT + 1], count = 0;
     for (uint32_t slot = 0; slot < slot_count(&old); slot++)
-        if (slot_at(&old, slot))
-            place_new_mark(sketch, slot_at(&old, slot));
+        count += (marks[count] = slot_at(&old, slot)) != 0;
+    for (uint32_t i = 0; i < count; i++)
+        place_mark(sketch, marks[i]);
 }
 
 static ALWAYS_INLINE void sketch_add(Sketch *sketch, uint32_t mark, Arena *arena)
 {
     if (has_registers(sketch)) {
         raise_register(sketch, mark);
+    } else if (2 * sketch->marks < slot_count(sketch)) {
+        place_mark(sketch, mark);
     } else if (sketch->marks == 0 || !slot_at(sketch, find_slot(sketch, mark))) {
-        if (2 * sketch->marks == slot_count(sketch))
-            sketch_grow(sketch, sketch->marks == SET_LIMIT, arena);
-        place_new_mark(sketch, mark);
+        sketch_grow(sketch, sketch->marks == SET_LIMIT, arena);
+        place_mark(sketch, mark);
     }
 }
 
@@ -153,15 +159,27 @@ static double empty_weight(double share)
     return weight;
 }
 
+typedef struct Weights {
+    uint64_t runs; /* The sum of 2^(LONGEST_WEIGHED - run) over the registers that are not empty. */
+    uint64_t empty;
+} Weights;
+
+SIMD_KERNEL(Weights, weigh, (const uint8_t *registers), (registers))
+{
+    uint64_t all = 0, empty = 0;
+    for (size_t i = 0; i < REGISTERS; i++) {
+        uint64_t run = registers[i];
+        all += UINT64_C(1) << LONGEST_WEIGHED >> run;
+        empty += run == 0;
+    }
+    return (Weights){ all - (empty << LONGEST_WEIGHED), empty };
+}
+
 static int64_t estimate(const uint8_t *registers)
 {
-    uint32_t with_run[1 << RUN_BITS] = { 0 };
-    for (size_t i = 0; i < REGISTERS; i++)
-        with_run[registers[i]]++;
-    double weight = 0;
-    for (size_t run = COUNT_OF(with_run) - 1; run > 0; run--)
-        weight = (weight + with_run[run]) / 2;
-    weight += REGISTERS * empty_weight((double)with_run[0] / REGISTERS);
+    Weights weights = weigh(registers);
+    double weight = ldexp((double)weights.runs, -LONGEST_WEIGHED) +
+                    REGISTERS * empty_weight((double)weights.empty / REGISTERS);
     return llround((double)REGISTERS * REGISTERS / (2 * M_LN2 * weight));
 }
 

@@ -342,12 +342,11 @@ static bool cast_to_list(ScalarCall *call)
     if (!element_cast)
         return true;
     FlatLists flat = lists_flatten(call->arena, element_cast->args[0]->type, lists, call->count);
-    Vector converted;
+    Vector elements = flat.elements;
     if (flat.total &&
-        !scalar_apply(element_cast, &flat.elements, flat.total, call->arena, NULL, &converted, call->err))
+        !scalar_apply(element_cast, &elements, flat.total, call->arena, NULL, &flat.elements, call->err))
         return false;
-    for (uint32_t i = 0; i < call->count; i++)
-        lists[i] = list_pack(call->arena, &converted, flat.starts[i], flat.starts[i + 1] - flat.starts[i]);
+    lists_pack(call->arena, &flat, call->count, lists);
     return true;
 }
 

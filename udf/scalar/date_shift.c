@@ -88,11 +88,21 @@ static bool date_from_args(ScalarCall *call, uint32_t row, int64_t *date)
 static bool run_make_date(ScalarCall *call)
 {
     for (uint32_t i = 0; i < call->count; i++) {
-        int64_t date = call_integers(call, 0)[i];
-        if ((call->arg_count > 1 && !date_from_args(call, i, &date)) || !store_date(call, i, date))
+        int64_t date;
+        if (!date_from_args(call, i, &date) || !store_date(call, i, date))
             return false;
     }
     return true;
+}
+
+static bool run_date_of_days(ScalarCall *call)
+{
+    const int64_t *days = call_integers(call, 0);
+    uint64_t outside = 0;
+    for (size_t i = 0, count = call->count; i < count; i++)
+        outside |= ((uint64_t)days[i] + DATE_LIMIT) | (DATE_LIMIT - (uint64_t)days[i]);
+    call->result.values = (void *)days;
+    return !(outside >> 63) || call_out_of_range(call);
 }
 
 static bool run_make_timestamp(ScalarCall *call)
@@ -195,7 +205,7 @@ static const ScalarFunction rows[] = {
     { .name = "make_date", .args = { TYPE_BIGINT, TYPE_BIGINT, TYPE_BIGINT }, MAKES(TYPE_DATE),
       .run = run_make_date,
       .help = { "year, month, day", "The date with these parts.", "make_date(2024, 3, 15)", "2024-03-15" } },
-    { .name = "make_date", .args = { TYPE_BIGINT }, MAKES(TYPE_DATE), .run = run_make_date,
+    { .name = "make_date", .args = { TYPE_BIGINT }, MAKES(TYPE_DATE), .run = run_date_of_days,
       .help = { "days", "The date so many days after 1970 began.", "make_date(31)", "1970-02-01" } },
     { .name = "make_timestamp",
       .args = { TYPE_BIGINT, TYPE_BIGINT, TYPE_BIGINT, TYPE_BIGINT, TYPE_BIGINT, TYPE_DOUBLE },

@@ -85,9 +85,12 @@ static bool run_truncate_interval(ScalarCall *call)
     UnitInfo unit = units[unit_of(call)];
     int32_t days = (int32_t)(unit.micros / MICROS_PER_DAY);
     Interval *results = call->result.values;
-    for (uint32_t i = 0; i < call->count; i++) {
-        Interval whole = ((const Interval *)call->args[1].values)[i];
-        if (unit.months)
+    const Interval *wholes = call->args[1].values;
+    for (size_t i = 0, count = call->count; i < count; i++) {
+        Interval whole = wholes[i];
+        if (unit.months == 1)
+            results[i] = (Interval){ whole.months, 0, 0 };
+        else if (unit.months)
             results[i] = (Interval){ whole.months - whole.months % unit.months, 0, 0 };
         else if (days)
             results[i] = (Interval){ whole.months, whole.days - whole.days % days, 0 };

@@ -17,10 +17,10 @@ static bool run_list_value(ScalarCall *call)
             places[i] = i * width + arg;
         vector_scatter(call->arena, &elements, count * width, &call->args[arg], places, count);
     }
-    for (uint32_t i = 0; i < count; i++)
-        if (!call_store_list(call, i, list_pack(call->arena, &elements, i * width, width)))
-            return false;
-    return true;
+    uint32_t starts[BATCH_ROWS + 1];
+    for (uint32_t i = 0; i <= count; i++)
+        starts[i] = i * width;
+    return call_store_lists(call, &(FlatLists){ elements, count * width, starts });
 }
 
 static bool bind_list_value(ScalarBinding *binding)

@@ -1,6 +1,7 @@
 /* udf/scalar/list_builder.h: collects the elements of one list after another, in memory that it reuses. */
 #pragma once
 
+#include "base/list.h"
 #include "udf/scalar.h"
 
 typedef struct ListBuilder {
@@ -25,4 +26,15 @@ MUST_CHECK static inline bool call_store_list(ScalarCall *call, uint32_t row, Te
 {
     ((Text *)call->result.values)[row] = list;
     return text_length(&list) <= MAX_RECORD_BYTES || call_check_length(call, text_length(&list));
+}
+
+/* And for every row. */
+MUST_CHECK static inline bool call_store_lists(ScalarCall *call, const FlatLists *flat)
+{
+    Text *lists = call->result.values;
+    lists_pack(call->arena, flat, call->count, lists);
+    uint32_t longest = 0;
+    for (size_t i = 0, count = call->count; i < count; i++)
+        longest = MAX(longest, text_length(&lists[i]));
+    return call_check_length(call, longest);
 }

@@ -85,12 +85,7 @@ static bool run_each(ScalarCall *call)
     else
         flat.elements = values;
     call->result.nulls = call->args[0].nulls;
-    for (uint32_t i = 0; i < call->count; i++)
-        if (!call_store_list(
-                call, i,
-                list_pack(call->arena, &flat.elements, flat.starts[i], flat.starts[i + 1] - flat.starts[i])))
-            return false;
-    return true;
+    return call_store_lists(call, &flat);
 }
 
 /* Starts the totals in the result. Without an initial value, the second argument is the first element. */
