@@ -66,12 +66,11 @@ def markdown_cell(engine: str, run: Run | None) -> str:
 
 def markdown_table(results: list[Result]) -> str:
     engines = entrants(results)
-    rows = [["Query", "Speed-up", "Goal", *(NAMES.get(engine, engine) for engine in engines), "Busy cores"],
-            ["---", *["---:"] * (len(engines) + 3)]]
+    rows = [["Query", "Speed-up", "Goal", *(NAMES.get(engine, engine) for engine in engines)],
+            ["---", *["---:"] * (len(engines) + 2)]]
     for result in results:
         rows.append([result.name, f"{result.ratio():.1f}x" if result.ratio() else "failed", f"{result.goal:g}x",
-                     *(markdown_cell(engine, result.runs.get(engine)) for engine in engines),
-                     f"{result.runs['mrsql'].busy_cores:.2f}" if result.ratio() else ""])
+                     *(markdown_cell(engine, result.runs.get(engine)) for engine in engines)])
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 

@@ -56,7 +56,6 @@ class Duel:
 class Run:
     seconds: float
     megabytes: float
-    busy_cores: float = 0
 
 
 @dataclass

@@ -1,6 +1,5 @@
 """Times engines in turn, keeps each one's best run, and checks mrsql's answer."""
 
-import resource
 import shutil
 import subprocess
 import tempfile
@@ -17,15 +16,10 @@ class Failure(Exception):
     pass
 
 
-def children_cpu_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def time_once(command: Command, folder: Path) -> Run:
     # GNU time gives the peak memory: a child of this process would report at least this process's own.
     with tempfile.NamedTemporaryFile("r") as usage:
-        start, cpu_start = time.perf_counter(), children_cpu_seconds()
+        start = time.perf_counter()
         feeder = None
         if command.piped_file:
             feeder = subprocess.Popen(["cat", command.piped_file], cwd=folder, stdout=subprocess.PIPE)
@@ -38,7 +32,7 @@ def time_once(command: Command, folder: Path) -> Run:
         if done.returncode:
             raise Failure(" ".join(done.stderr.split())[-200:] or f"exit status {done.returncode}")
         return Run(float(done.stdout.split()[-1]) if command.prints_time else seconds,
-                   int(usage.read().split()[-1]) / 1024, (children_cpu_seconds() - cpu_start) / seconds)
+                   int(usage.read().split()[-1]) / 1024)
 
 
 def contest(result: Result, engines: list[str], command_for: Callable[[str, Path], Command | None], query: Query,
