@@ -10,9 +10,8 @@
 #include "runtime/group/states.h"
 
 #define LARGEST_TABLE (128 * MIB)
-#define LARGEST_ROOM                                                                                         \
-    64 /* Larger states lie apart from their keys, since half the slots or more are free.                    \
-        */
+/* Larger states lie apart from their keys, since half the slots or more are free. */
+#define LARGEST_ROOM 64
 #define GROWING_REVIEW 8192 /* New keys, at least. A growing table is reviewed each time that it is full. */
 #define FROZEN_REVIEW 8192  /* Rows. */
 #define WORTHY_REPEATS 4    /* A key pays for its place in a large table if it comes this often again. */

@@ -23,6 +23,7 @@ KEYS = {
     "outliers": ("BIGINT", lambda rng, i: rng.choice([-2**63, 2**63 - 1]) if i % 999 == 0 else rng.randrange(5000)),
     "one hot key among unique ones": ("BIGINT", lambda rng, i: rng.randrange(10**12) if i % 5 else 7),
     "a late NULL": ("BIGINT", lambda rng, i: None if i > ROWS // 2 and i % 50 == 0 else rng.randrange(9000)),
+    "a late zero": ("BIGINT", lambda rng, i: int(i < ROWS // 2 or i % 50 > 0) * (1 + i % 2 * i)),
     "wide": ("DECIMAL(38, 0)", lambda rng, i: rng.randrange(-999, 999) * (1 if i < ROWS // 2 else 10**30)),
     "text that lengthens": ("TEXT", lambda rng, i: letters(rng, rng.randint(1, 4 + 16 * i // ROWS))),
     "long shared starts": ("TEXT", lambda rng, i: "x" * (44 + i % 3) + letters(rng, i % 5) + "y" * 30 * (i % 2)),
@@ -44,6 +45,12 @@ def in_groups(rows):
         yield f"{spelled(key)}\t{flag}\t{len(ids)}\t{sum(ids)}\t{ids[0]}\t{ids[-1]}"
 
 
+def with_last_text(rows):
+    for (key, flag), group in groupby(rows, itemgetter(1, 2)):
+        ids = [row[0] for row in group]
+        yield f"{spelled(key)}\t{flag}\t{len(ids)}\ta long text, {ids[-1] + 10 * ROWS}"
+
+
 class ShuffleTest(MrsqlTest):
     def check(self, sql, expected):
         for settings in SETTINGS:
@@ -62,6 +69,9 @@ class ShuffleTest(MrsqlTest):
                 self.check(f"SELECT * FROM {table} ORDER BY k, j", [lines[row[0]] for row in rows])
                 self.check(f"SELECT k, j, count(*), sum(id), first(id), last(id) FROM {table} GROUP BY k, j",
                            list(in_groups(rows)))
+                # States this small lie in the slots of their keys.
+                self.check(f"SELECT k, j, count(*), max('a long text, ' || (id + {10 * ROWS})) FROM {table} "
+                           "GROUP BY k, j", list(with_last_text(rows)))
 
 
 if __name__ == "__main__":
