@@ -1,7 +1,7 @@
 /* base/usual_digits.c: a value is scaled to 17 whole digits, exactly, as the sum of two doubles. What lies
  * within half its last place reads back as it; after scaling that reach is between 0.55 and 11.1. So the
- * answer is the nearest multiple of 100 if that is in reach, else that of 10, else the nearest whole number.
- */
+ * answer is the nearest multiple of 100 if that is in reach, else that of 10, else the nearest
+ * whole number. */
 #include "base/usual_digits.h"
 
 #include <math.h>

@@ -2,8 +2,11 @@
 #include "formats/scan/bytes.h"
 
 #include "base/byte_match.h"
-
 #include "base/simd.h"
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+#endif
 
 #define STRETCH_BYTES 192 /* Whole vectors, yet few enough to count in a byte. */
 #define UTF8_LOOK_BACK 3
@@ -72,6 +75,77 @@ SIMD_KERNEL(bool, any_misplaced, (const uint8_t *bytes, size_t size), (bytes, si
            misplaced_in_stretch(bytes + size - VECTOR_BYTES, VECTOR_BYTES);
 }
 
+#if defined(__x86_64__)
+/* What can be wrong with a pair of bytes. Three of its nibbles each allow some of these faults, and it has
+ * those that all three allow (Keiser and Lemire). */
+enum {
+    LONE_LEAD = 1,
+    LONE_TAIL = 2,
+    OVERLONG_2 = 4,
+    OVERLONG_3 = 8,
+    SURROGATE = 16,
+    WRONG_4_LOW = 32,  /* After F0, or F5 and up: 80 to 8F. */
+    WRONG_4_HIGH = 64, /* After F4 and up: 90 to BF. */
+    TWO_TAILS = 128,   /* Right only in a third or fourth place. */
+    ANY_LOW = LONE_LEAD | LONE_TAIL | TWO_TAILS,
+    ANY_TAIL = LONE_TAIL | OVERLONG_2 | TWO_TAILS,
+    WRONG_4 = WRONG_4_LOW | WRONG_4_HIGH,
+};
+
+/* clang-format off */
+static const uint8_t faults_by_nibble[3][16] = {
+    { LONE_TAIL, LONE_TAIL, LONE_TAIL, LONE_TAIL, LONE_TAIL, LONE_TAIL, LONE_TAIL, LONE_TAIL,
+      TWO_TAILS, TWO_TAILS, TWO_TAILS, TWO_TAILS,
+      LONE_LEAD | OVERLONG_2, LONE_LEAD, LONE_LEAD | OVERLONG_3 | SURROGATE, LONE_LEAD | WRONG_4 },
+    { ANY_LOW | OVERLONG_2 | OVERLONG_3 | WRONG_4_LOW, ANY_LOW | OVERLONG_2, ANY_LOW, ANY_LOW,
+      ANY_LOW | WRONG_4_HIGH, ANY_LOW | WRONG_4, ANY_LOW | WRONG_4, ANY_LOW | WRONG_4,
+      ANY_LOW | WRONG_4, ANY_LOW | WRONG_4, ANY_LOW | WRONG_4, ANY_LOW | WRONG_4,
+      ANY_LOW | WRONG_4, ANY_LOW | WRONG_4 | SURROGATE, ANY_LOW | WRONG_4, ANY_LOW | WRONG_4 },
+    { LONE_LEAD, LONE_LEAD, LONE_LEAD, LONE_LEAD, LONE_LEAD, LONE_LEAD, LONE_LEAD, LONE_LEAD,
+      ANY_TAIL | OVERLONG_3 | WRONG_4_LOW, ANY_TAIL | OVERLONG_3 | WRONG_4_HIGH,
+      ANY_TAIL | SURROGATE | WRONG_4_HIGH, ANY_TAIL | SURROGATE | WRONG_4_HIGH,
+      LONE_LEAD, LONE_LEAD, LONE_LEAD, LONE_LEAD },
+};
+/* clang-format on */
+
+TARGET_AVX2 static ALWAYS_INLINE __m256i allowed_faults(size_t table, __m256i nibbles)
+{
+    return _mm256_shuffle_epi8(
+        _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)faults_by_nibble[table])),
+        nibbles & _mm256_set1_epi8(15));
+}
+
+TARGET_AVX2 static ALWAYS_INLINE __m256i faults_at(const uint8_t *at)
+{
+    __m256i last = _mm256_loadu_si256((const void *)(at - 1));
+    __m256i faults = allowed_faults(0, _mm256_srli_epi16(last, 4)) & allowed_faults(1, last) &
+                     allowed_faults(2, _mm256_srli_epi16(_mm256_loadu_si256((const void *)at), 4));
+    __m256i must_continue =
+        _mm256_subs_epu8(_mm256_loadu_si256((const void *)(at - 2)), _mm256_set1_epi8(0x60)) |
+        _mm256_subs_epu8(_mm256_loadu_si256((const void *)(at - 3)), _mm256_set1_epi8(0x70));
+    return faults ^ (must_continue & _mm256_set1_epi8((char)TWO_TAILS));
+}
+
+/* As any_misplaced(), in under half its time with AVX2. A byte that is never valid may show only at the next.
+ */
+TARGET_AVX2 static bool any_misplaced_by_table(const uint8_t *bytes, size_t size)
+{
+    __m256i any = faults_at(bytes + size - sizeof any);
+    for (size_t at = UTF8_LOOK_BACK; at + sizeof any <= size; at += sizeof any)
+        any |= faults_at(bytes + at);
+    return !_mm256_testz_si256(any, any);
+}
+#endif
+
+static bool has_fault_within(const uint8_t *bytes, size_t size)
+{
+#if defined(__x86_64__)
+    if (simd_level == SIMD_AVX2)
+        return any_misplaced_by_table(bytes, size);
+#endif
+    return any_misplaced(bytes, size);
+}
+
 static size_t count_ascii(const char *text, size_t size)
 {
     size_t at = 0;
@@ -101,7 +175,7 @@ size_t find_invalid_utf8(const char *text, size_t size)
     if (from == size)
         return SIZE_MAX;
     if (size >= UTF8_LOOK_BACK + VECTOR_BYTES && find_misplaced(bytes, size, 0, UTF8_LOOK_BACK) == SIZE_MAX &&
-        !any_misplaced(bytes, size))
+        !has_fault_within(bytes, size))
         from = size;
     return find_misplaced(bytes, size, from, size + 1);
 }

@@ -10,8 +10,8 @@
 typedef struct KeyTable KeyTable;
 
 /* The keys are the job's group keys, of which there must be some. The first kind numbers its groups from 0.
- * In the second, a group is a slot with `room` zeroed bytes, which holds only until keys are next looked up.
- */
+ * In the second, a group is a slot with `room` zeroed bytes, which holds only until keys are next
+ * looked up. */
 KeyTable *key_table_new(const Job *job);
 KeyTable *key_table_new_with_rooms(const Job *job, size_t room);
 
