@@ -176,6 +176,6 @@ size_t find_invalid_utf8(const char *text, size_t size)
         return SIZE_MAX;
     if (size >= UTF8_LOOK_BACK + VECTOR_BYTES && find_misplaced(bytes, size, 0, UTF8_LOOK_BACK) == SIZE_MAX &&
         !has_fault_within(bytes, size))
-        from = size;
+        from = size - 1;
     return find_misplaced(bytes, size, from, size + 1);
 }

@@ -186,6 +186,10 @@ static void check_utf8(void)
             text[at + j - 1] = (char)(j > 1 && one_in(2) ? edges[2 + random_below(6)] : PICK(edges));
         assert_int_equal(find_invalid_utf8(text, size) == SIZE_MAX, is_utf8(text, size));
     }
+    char ends_badly[100];
+    memset(ends_badly, 'a', sizeof ends_badly);
+    ends_badly[sizeof ends_badly - 1] = (char)0xFF;
+    assert_int_equal(find_invalid_utf8(ends_badly, sizeof ends_badly), sizeof ends_badly - 1);
 }
 
 static void utf8_is_checked_exactly(void **state)
