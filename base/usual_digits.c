@@ -8,24 +8,15 @@
 
 #include "base/simd.h"
 #include "base/vector.h"
+#include "base/whole_doubles.h"
 
 #define LEAST_POWER (-6)
 #define MARGIN 1e-6 /* Far above the one rounding error, which is of a number below 1e8. */
 #define EXPONENT_BITS (UINT64_C(0x7FF) << 52)
 
-static ALWAYS_INLINE uint64_t bits_of(double value)
-{
-    return load_word(&value);
-}
-
 static ALWAYS_INLINE double nearest_whole(double value)
 {
     return (value + 0x1.8p52) - 0x1.8p52;
-}
-
-static ALWAYS_INLINE uint64_t as_integer(double whole)
-{
-    return bits_of(whole + 0x1p52) & UINT32_MAX;
 }
 
 /* Products of such halves are exact. */
@@ -62,8 +53,7 @@ SIMD_KERNEL(void, round_scaled,
             (values, scales, count, leading, halves))
 {
     for (size_t i = 0; i < count; i++) {
-        double value = fabs(values[i]), power_of_two;
-        store_word(&power_of_two, bits_of(value) & EXPONENT_BITS);
+        double value = fabs(values[i]), power_of_two = double_with_bits(bits_of(value) & EXPONENT_BITS);
         bool is_longer = value * scales[i] >= 1e17, is_sure;
         double scale = scales[i] / (is_longer ? 10 : 1), scaled = value * scale;
         double upper = nearest_whole(scaled * 1e-8);
@@ -72,10 +62,10 @@ SIMD_KERNEL(void, round_scaled,
         upper -= lower < 0 ? 1 : 0;
         lower += lower < 0 ? 1e8 : 0;
         double first = nearest_whole((upper - 49999999.5) * 1e-8);
-        leading[i].digit = (int)as_integer(is_sure & (first >= 1) & (first <= 9) ? first : 0);
+        leading[i].digit = (int)nearest_integer(is_sure & (first >= 1) & (first <= 9) ? first : 0);
         leading[i].power += is_longer;
-        halves[2 * i] = as_integer(upper - first * 1e8);
-        halves[2 * i + 1] = as_integer(lower);
+        halves[2 * i] = (uint32_t)nearest_integer(upper - first * 1e8);
+        halves[2 * i + 1] = (uint32_t)nearest_integer(lower);
     }
 }
 

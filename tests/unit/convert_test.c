@@ -11,6 +11,7 @@
 #include "base/compare.h"
 #include "base/convert.h"
 #include "base/simd.h"
+#include "base/whole_doubles.h"
 
 #include <cmocka.h>
 
@@ -269,6 +270,23 @@ static void vectors_match_single_values(void **state)
     arena_free(&arena);
 }
 
+static void whole_doubles_match_casts(void **state)
+{
+    (void)state;
+    static const int64_t edges[] = {
+        0, -1, INT64_MIN, INT64_MAX, INT64_C(1) << 52, -(INT64_C(1) << 52), (INT64_C(1) << 53) + 1
+    };
+    for (size_t round = 0; round < ROUNDS; round++) {
+        int64_t value = round < COUNT_OF(edges) ? edges[round] : random_integer();
+        assert_int_equal(bits_of(integer_as_double(value)), bits_of((double)value));
+        for (int divisor = 1; divisor <= 4; divisor++) {
+            double quotient = (double)value / divisor;
+            if (fabs(quotient) <= 0x1p52)
+                assert_int_equal(whole_part(quotient), (int64_t)quotient);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -281,6 +299,7 @@ int main(void)
         cmocka_unit_test(intervals_read_back),
         cmocka_unit_test(vectors_match_single_values),
         cmocka_unit_test(vectors_of_moments_match_single_values),
+        cmocka_unit_test(whole_doubles_match_casts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,6 +7,7 @@
 #include "base/calendar.h"
 #include "base/list.h"
 #include "base/simd.h"
+#include "base/whole_doubles.h"
 #include "udf/expr_private.h"
 #include "udf/scalar/characters.h"
 #include "udf/scalar/division.h"
@@ -164,11 +165,11 @@ SIMD_KERNEL(bool, divide_as_doubles, (const int64_t *values, double divisor, dou
     uint64_t bits = 0;
     if (divisor == 1) {
         for (uint32_t i = 0; i < count; i++)
-            results[i] = (double)values[i];
+            results[i] = integer_as_double(values[i]);
         return true;
     }
     for (uint32_t i = 0; i < count; i++) {
-        results[i] = (double)values[i] / divisor;
+        results[i] = integer_as_double(values[i]) / divisor;
         bits |= (uint64_t)values[i] + EXACT_IN_DOUBLE;
     }
     return bits < 2 * EXACT_IN_DOUBLE;

@@ -3,6 +3,7 @@
 #include "udf/scalar/division.h"
 
 #include "base/simd.h"
+#include "base/whole_doubles.h"
 
 #define EXACT_BITS 52 /* Leaves room for a bias. */
 
@@ -42,8 +43,8 @@ SIMD_KERNEL(bool, divide_by_one,
     int64_t if_negative = (int64_t)bias_for(rounding, divisor, true),
             otherwise = (int64_t)bias_for(rounding, divisor, false);
     for (size_t i = 0; i < count; i++)
-        results[i] =
-            (int64_t)((double)(values[i] + (values[i] < 0 ? -if_negative : otherwise)) / (double)divisor);
+        results[i] = whole_part(integer_as_double(values[i] + (values[i] < 0 ? -if_negative : otherwise)) /
+                                (double)divisor);
     return true;
 }
 
@@ -65,7 +66,7 @@ SIMD_KERNEL(bool, divide_by_each,
     if (zeros || !are_exact_as_doubles(values, count) || !are_exact_as_doubles(divisors, count))
         return false;
     for (size_t i = 0; i < count; i++)
-        results[i] = (int64_t)((double)values[i] / (double)divisors[i]);
+        results[i] = whole_part(integer_as_double(values[i]) / integer_as_double(divisors[i]));
     return true;
 }
 
