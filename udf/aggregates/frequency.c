@@ -3,6 +3,7 @@
 
 #include "base/list.h"
 #include "udf/aggregates/kept.h"
+#include "udf/aggregates/select.h"
 #include "udf/aggregates/tally.h"
 
 static const uint32_t *count_kinds(GroupRows rows, const RowKinds *kinds)
@@ -26,7 +27,13 @@ static bool mode_summarise(GroupRows rows, Value *value, Error *err)
     return true;
 }
 
-/* A knock-out tree over the kinds. A score is a count, then the inverted first row, which settles ties. */
+/* A count, then the inverted first row, which settles ties. */
+static uint64_t score_of(uint32_t count, uint32_t first_row)
+{
+    return (uint64_t)count << 32 | (uint32_t)~first_row;
+}
+
+/* A knock-out tree over the kinds' scores. */
 typedef struct ModeSlider {
     Slider slider;
     const Vector *values;
@@ -37,7 +44,7 @@ typedef struct ModeSlider {
 static void mode_rescore(ModeSlider *mode, uint32_t kind)
 {
     size_t node = (size_t)mode->tally.kinds.count + kind;
-    uint64_t score = (uint64_t)mode->tally.held[kind] << 32 | (uint32_t)~mode->tally.first_held[kind];
+    uint64_t score = score_of(mode->tally.held[kind], mode->tally.first_held[kind]);
     for (; node > 0 && mode->scores[node] != score; node /= 2) {
         mode->scores[node] = score;
         score = MAX(score, mode->scores[node ^ 1]);
@@ -93,13 +100,20 @@ static bool top_summarise(GroupRows rows, Value *value, Error *err)
         return true;
     RowKinds kinds = rows_classify(rows.arena, rows.args, 1, rows.count);
     const uint32_t *counts = count_kinds(rows, &kinds);
-    Vector keys = vector_new(rows.arena, TYPE(TYPE_BIGINT), kinds.count);
+    uint64_t *scores = ARENA_RAW(rows.arena, uint64_t, kinds.count), least[2];
     for (uint32_t kind = 0; kind < kinds.count; kind++)
-        ((int64_t *)keys.values)[kind] = -(int64_t)counts[kind];
-    uint32_t *order = rows_ascending(rows.arena, &keys, kinds.count);
-    uint32_t wanted = (uint32_t)MIN(*(const int64_t *)rows.aggregate->bound, kinds.count);
+        scores[kind] = score_of(counts[kind], kinds.first_row[kind]);
+    uint32_t wanted = (uint32_t)MIN(*(const int64_t *)rows.aggregate->bound, kinds.count), found = 0;
+    select_pair(scores, kinds.count, kinds.count - wanted, kinds.count - wanted,
+                ARENA_RAW(rows.arena, uint64_t, kinds.count + 1), least);
+    Vector keys = vector_new(rows.arena, TYPE(TYPE_BIGINT), wanted);
+    int64_t *inverted = keys.values; /* The best sorts first, and its lower half is its row. */
+    for (uint32_t kind = 0; kind < kinds.count; kind++)
+        if (scores[kind] >= least[0])
+            inverted[found++] = (int64_t)~scores[kind];
+    uint32_t *order = rows_ascending(rows.arena, &keys, wanted);
     for (uint32_t i = 0; i < wanted; i++)
-        order[i] = kinds.first_row[order[i]];
+        order[i] = (uint32_t)inverted[order[i]];
     Vector top = vector_gather(rows.arena, rows.args, order, wanted);
     *value = (Value){ rows.aggregate->type, .text = list_pack(rows.arena, &top, 0, wanted) };
     return true;

@@ -84,6 +84,19 @@ static double kth_deviation(Type type, SortedValues *values, double centre, uint
                 fabs(units_at(type, values, first + k) - centre));
 }
 
+static double median_deviation(Type type, SortedValues *values, double centre, QuantilePlace middle)
+{
+    if (!isfinite(centre))
+        return NAN;
+    if (!values->deviate)
+        return between_doubles(kth_deviation(type, values, centre, middle.low),
+                               kth_deviation(type, values, centre, middle.high), middle.share);
+    Cell pair[2];
+    values->deviate(values, centre);
+    values->read(values, middle.low, middle.high, pair);
+    return between_doubles(pair[0].real, pair[1].real, middle.share);
+}
+
 static Cell one_quantile(const Aggregate *aggregate, SortedValues *values, uint32_t fraction)
 {
     QuantilePlace place = quantile_place(aggregate, fraction, values->count);
@@ -99,8 +112,7 @@ static Cell one_quantile(const Aggregate *aggregate, SortedValues *values, uint3
         return (Cell){ .integer = (int64_t)between_integers(pair[0].integer, pair[1].integer, place.share) };
     double units = between_doubles(cell_units(type, pair[0]), cell_units(type, pair[1]), place.share);
     if (aggregate_variant(aggregate) == QUANTILE_DEVIATION)
-        units = between_doubles(kth_deviation(type, values, units, place.low),
-                                kth_deviation(type, values, units, place.high), place.share);
+        units = median_deviation(type, values, units, place);
     return (Cell){ .real = type.scale ? units / (double)powers_of_ten[type.scale] : units };
 }
 

@@ -26,6 +26,8 @@ typedef struct SortedValues SortedValues;
 struct SortedValues {
     uint64_t count;
     void (*read)(SortedValues *values, uint64_t low, uint64_t high, Cell pair[2]);
+    /* Optional, for where a read is slow. Turns each value into its distance from `centre`, a double. */
+    void (*deviate)(SortedValues *values, double centre);
 };
 
 Value quantile_result(const Aggregate *aggregate, SortedValues *values, Arena *arena);

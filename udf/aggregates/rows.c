@@ -3,6 +3,7 @@
 #include "udf/aggregates/rank.h"
 
 #define INSERTION_RUN 8
+#define PREFETCH_ROWS 32
 
 typedef struct SortEntry {
     uint64_t prefix; /* Orders as the first key does, but may tie where that does not. */
@@ -148,6 +149,7 @@ RowKinds rows_classify(Arena *arena, const Vector *columns, uint32_t width, uint
     size_t mask = ((size_t)1 << bits) - 1;
     uint32_t *slots = ARENA_NEW(arena, uint32_t, mask + 1); /* A kind's first row plus 1, or 0. */
     for (uint32_t row = 0; row < count; row++) {
+        prefetch(&slots[hashes[MIN(row + PREFETCH_ROWS, count - 1)] >> (64 - bits)]);
         size_t slot = hashes[row] >> (64 - bits);
         while (slots[slot] &&
                !(hashes[slots[slot] - 1] == hashes[row] && rows_match(columns, width, slots[slot] - 1, row)))

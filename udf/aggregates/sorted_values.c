@@ -1,6 +1,9 @@
 /* udf/aggregates/sorted_values.c: the four ways in which a quantile gets at its sorted values: by selection,
  * by sorting, from a sliding frame, and from rows that come with their ranks. */
+#include <math.h>
+
 #include "base/simd.h"
+#include "base/whole_doubles.h"
 #include "udf/aggregates/kept.h"
 #include "udf/aggregates/quantile.h"
 #include "udf/aggregates/rank.h"
@@ -40,6 +43,17 @@ static void selection_read(SortedValues *values, uint64_t low, uint64_t high, Ce
         pair[i] = (Cell){ .wide = word_of_rank(ranks[i], selection->is_double) };
 }
 
+static void selection_deviate(SortedValues *values, double centre)
+{
+    Selection *selection = (Selection *)values;
+    for (size_t i = 0; i < values->count; i++) {
+        uint64_t word = word_of_rank(selection->ranks[i], selection->is_double);
+        double value = selection->is_double ? double_with_bits(word) : (double)(int64_t)word;
+        selection->ranks[i] = double_rank(fabs(value - centre));
+    }
+    selection->is_double = true;
+}
+
 typedef struct Sorting {
     SortedValues values;
     const Vector *unsorted;
@@ -58,16 +72,15 @@ static bool quantile_summarise(GroupRows rows, Value *value, Error *err)
     (void)err;
     const Aggregate *aggregate = rows.aggregate;
     const Quantiles *quantiles = aggregate->bound;
-    if (type_has_rank(aggregate->input) && quantiles->count <= MOST_SELECTIONS &&
-        aggregate_variant(aggregate) != QUANTILE_DEVIATION) {
-        Selection selection = { { rows.count, selection_read },
+    if (type_has_rank(aggregate->input) && quantiles->count <= MOST_SELECTIONS) {
+        Selection selection = { { rows.count, selection_read, selection_deviate },
                                 ARENA_RAW(rows.arena, uint64_t, rows.count),
                                 ARENA_RAW(rows.arena, uint64_t, rows.count + 1),
                                 aggregate->input.id == TYPE_DOUBLE };
         rank_words(rows.args->values, rows.count, selection.is_double, selection.ranks);
         *value = quantile_result(aggregate, &selection.values, rows.arena);
     } else {
-        Sorting sorting = { { rows.count, sorting_read },
+        Sorting sorting = { { rows.count, .read = sorting_read },
                             rows.args,
                             rows_ascending(rows.arena, rows.args, rows.count) };
         *value = quantile_result(aggregate, &sorting.values, rows.arena);
@@ -137,7 +150,7 @@ static bool slider_value(Slider *slider, Arena *scratch, Value *value, Error *er
 {
     (void)err;
     QuantileSlider *quantile = (QuantileSlider *)slider;
-    HeldValues held = { { quantile->held, held_read }, quantile };
+    HeldValues held = { { quantile->held, .read = held_read }, quantile };
     *value = quantile_result(quantile->aggregate, &held.values, scratch);
     return true;
 }
@@ -227,7 +240,7 @@ static bool ranked_finish(const void *states, AggregateOutput out)
     size_t width = ranked_cells(out.aggregate);
     for (size_t i = 0; i < out.count; i++) {
         const Cell *cells = (const Cell *)states + i * width;
-        RankedValues ranked = { { (uint64_t)cells[width - 1].integer, ranked_read }, cells };
+        RankedValues ranked = { { (uint64_t)cells[width - 1].integer, .read = ranked_read }, cells };
         Value value = quantile_result(out.aggregate, &ranked.values, out.scratch);
         aggregate_output_value(out, i, &value);
     }
