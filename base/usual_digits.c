@@ -62,7 +62,8 @@ SIMD_KERNEL(void, round_scaled,
         upper -= lower < 0 ? 1 : 0;
         lower += lower < 0 ? 1e8 : 0;
         double first = nearest_whole((upper - 49999999.5) * 1e-8);
-        leading[i].digit = (int)nearest_integer(is_sure & (first >= 1) & (first <= 9) ? first : 0);
+        is_sure &= (first >= 1) & (first <= 9);
+        leading[i].digit = (int)nearest_integer(is_sure ? first : 0);
         leading[i].power += is_longer;
         halves[2 * i] = (uint32_t)nearest_integer(upper - first * 1e8);
         halves[2 * i + 1] = (uint32_t)nearest_integer(lower);
