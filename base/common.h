@@ -57,3 +57,15 @@ static inline void store_word(void *bytes, uint64_t word)
 {
     memcpy(bytes, &word, sizeof word);
 }
+
+static ALWAYS_INLINE uint64_t bits_of(double value)
+{
+    return load_word(&value);
+}
+
+static ALWAYS_INLINE double double_with_bits(uint64_t bits)
+{
+    double value;
+    store_word(&value, bits);
+    return value;
+}

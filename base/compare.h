@@ -11,7 +11,7 @@ int compare_values(Type type, const void *a, const void *b);
 static inline uint64_t double_rank(double value)
 {
     value += 0.0; /* Turns -0.0 into 0.0. */
-    uint64_t bits = value != value ? UINT64_C(0x7FF8000000000000) : load_word(&value);
+    uint64_t bits = value != value ? UINT64_C(0x7FF8000000000000) : bits_of(value);
     return bits ^ ((uint64_t)((int64_t)bits >> 63) | UINT64_C(1) << 63);
 }
 

@@ -4,18 +4,6 @@
 
 #include "base/common.h"
 
-static ALWAYS_INLINE uint64_t bits_of(double value)
-{
-    return load_word(&value);
-}
-
-static ALWAYS_INLINE double double_with_bits(uint64_t bits)
-{
-    double value;
-    store_word(&value, bits);
-    return value;
-}
-
 /* The same as (double)value: both halves are exact, so only their sum rounds. */
 static ALWAYS_INLINE double integer_as_double(int64_t value)
 {

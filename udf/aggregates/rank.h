@@ -13,9 +13,7 @@ static inline bool type_has_rank(Type type)
 /* `word` is the bytes of a double or of an integer. */
 static inline uint64_t rank_of_word(uint64_t word, bool is_double)
 {
-    double real;
-    store_word(&real, word);
-    return is_double ? double_rank(real) : word ^ RANK_SIGN;
+    return is_double ? double_rank(double_with_bits(word)) : word ^ RANK_SIGN;
 }
 
 static inline uint64_t word_of_rank(uint64_t rank, bool is_double)

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/simd.h"
-#include "base/whole_doubles.h"
 #include "udf/aggregates/kept.h"
 #include "udf/aggregates/quantile.h"
 #include "udf/aggregates/rank.h"
