@@ -1,7 +1,8 @@
 /* base/vector.h: values, columns of them, and batches of columns.
  *
  * A batch is dense: a filter gathers its survivors, so kernels loop over plain arrays. Vectors borrow their
- * memory, and a batch that is handed to a consumer is valid only during that call: copy what you keep. */
+ * memory, and a batch that is handed to a consumer is valid only during that call: copy what you keep.
+ * A consumer never writes to it, since its vectors may be a stored table's own bytes. */
 #pragma once
 
 #include "base/text.h"

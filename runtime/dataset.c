@@ -116,9 +116,7 @@ bool block_read(const Block *block, const Schema *schema, Arena *scratch, Batch 
     const char *bytes = block_bytes(block, scratch, err);
     if (!bytes)
         return false;
-    *batch = batch_new(scratch, schema->count, 0);
-    for (uint32_t column = 0; column < schema->count; column++)
-        batch->columns[column] = vector_new(scratch, schema->types[column], block->rows);
-    block_decode((BlockRows){ bytes, block->rows, 0, block->rows, NULL }, batch, block->rows, scratch);
+    *batch = block_view((BlockRows){ bytes, block->rows, 0, block->rows, NULL }, schema->types, schema->count,
+                        scratch);
     return true;
 }

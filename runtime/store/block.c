@@ -28,7 +28,7 @@ size_t block_size_bound(const Batch *batch, uint64_t long_bytes)
 {
     size_t size = 1 + sizeof(uint32_t) + long_bytes;
     for (uint32_t column = 0; column < batch->width; column++)
-        size += sizeof(uint32_t) + 1 + sizeof(uint64_t) +
+        size += sizeof(uint32_t) + 1 + sizeof(uint64_t) + /* A base, or else padding. */
                 batch->count * (1 + type_width(batch->columns[column].type));
     return size;
 }
@@ -208,16 +208,28 @@ static char *encode_cells(const Vector *vector, uint32_t count, char *out, uint8
     return mempcpy(out, vector->values, count * type_width(vector->type));
 }
 
+/* Whether a vector can use the cells where they lie, once they are aligned to a word. */
+static bool is_stored_plain(Type type)
+{
+    Storage storage = type_storage(type);
+    return storage != STORAGE_TEXT && storage != STORAGE_INT64 && storage != STORAGE_INT128;
+}
+
 size_t block_encode(const Batch *batch, char *out)
 {
     Loose32 *offsets = (Loose32 *)out;
     char *next = (char *)(offsets + batch->width + 1);
     for (uint32_t column = 0; column < batch->width; column++) {
-        offsets[column] = (uint32_t)(next - out);
         const Vector *vector = &batch->columns[column];
+        bool has_nulls = vector->nulls && memchr(vector->nulls, 1, batch->count);
+        if (is_stored_plain(vector->type)) {
+            store_word(next, 0);
+            next += -((uintptr_t)next + 1 + (has_nulls ? batch->count : 0)) % sizeof(uint64_t);
+        }
+        offsets[column] = (uint32_t)(next - out);
         uint8_t *header = (uint8_t *)next++;
-        *header = vector->nulls && memchr(vector->nulls, 1, batch->count) ? HAS_NULLS : 0;
-        if (*header)
+        *header = has_nulls ? HAS_NULLS : 0;
+        if (has_nulls)
             next = mempcpy(next, vector->nulls, batch->count);
         next = encode_cells(vector, batch->count, next, header);
     }
@@ -231,8 +243,11 @@ typedef struct EncodedColumn {
     uint64_t base;
 } EncodedColumn;
 
-static ALWAYS_INLINE EncodedColumn column_at(const char *bytes, size_t rows)
+static ALWAYS_INLINE EncodedColumn column_at(BlockRows block, uint32_t index)
 {
+    const char *bytes =
+        block.bytes + ((const Loose32 *)block.bytes)[block.columns ? block.columns[index] : index];
+    size_t rows = block.rows;
     EncodedColumn column = { .header = (uint8_t)*bytes, .nulls = bytes + 1 };
     column.cells = column.nulls + (column.header & HAS_NULLS ? rows : 0);
     if (column.header & (HAS_BASE | HAS_LONG_TEXT)) {
@@ -264,10 +279,8 @@ static void decode_cells(const EncodedColumn *column, BlockRows block, Type type
 
 void block_decode(BlockRows block, Batch *target, uint32_t capacity, Arena *arena)
 {
-    const Loose32 *offsets = (const Loose32 *)block.bytes;
     for (uint32_t i = 0; i < target->width; i++) {
-        EncodedColumn column =
-            column_at(block.bytes + offsets[block.columns ? block.columns[i] : i], block.rows);
+        EncodedColumn column = column_at(block, i);
         Vector *vector = &target->columns[i];
         if (column.header & HAS_NULLS)
             memcpy(vector_make_nulls(arena, vector, capacity) + target->count, column.nulls + block.first,
@@ -275,6 +288,25 @@ void block_decode(BlockRows block, Batch *target, uint32_t capacity, Arena *aren
         decode_cells(&column, block, vector->type, vector_at(vector, target->count));
     }
     target->count += block.count;
+}
+
+Batch block_view(BlockRows block, const Type *types, uint32_t width, Arena *arena)
+{
+    Batch batch = batch_new(arena, width, block.count);
+    for (uint32_t i = 0; i < width; i++) {
+        EncodedColumn column = column_at(block, i);
+        Vector *vector = &batch.columns[i];
+        if (is_stored_plain(types[i]) && (uintptr_t)column.cells % sizeof(uint64_t) == 0) {
+            *vector = (Vector){ .type = types[i],
+                                .values = (char *)column.cells + block.first * type_width(types[i]) };
+        } else {
+            *vector = vector_new(arena, types[i], block.count);
+            decode_cells(&column, block, types[i], vector->values);
+        }
+        if (column.header & HAS_NULLS)
+            vector->nulls = arena_copy(arena, column.nulls + block.first, block.count);
+    }
+    return batch;
 }
 
 void block_prefetch(const char *bytes, const uint32_t *columns, uint32_t count)

@@ -1,13 +1,14 @@
 /* runtime/store/block.h: rows as bytes without pointers: the one format of memory, spill files and shuffles.
  *
- * A 32-bit offset for each column and one for the end, and then each column in turn, unaligned:
+ * A 32-bit offset for each column and one for the end, and then each column in turn:
  *
  *     one byte: the width of a cell, and flags | a NULL flag for each row, if any is NULL | cells
  *
  * Integers that fit 64 bits start with their minimum, and their cells are distances from it in 0, 1, 2, 4 or
  * 8 bytes. A text cell is as many bytes as the longest string, and a length; if all are equal, one Text
  * stands for them. If a string is not inline, the size of such strings comes before the cells and their bytes
- * after, and its cell holds an offset. Anything else is stored as it lies in a vector. */
+ * after, and its cell holds an offset. Anything else is stored as it lies in a vector, after padding
+ * that aligns its cells where the block was written. Nothing else is aligned. */
 #pragma once
 
 #include "base/vector.h"
@@ -27,5 +28,7 @@ typedef struct BlockRows {
 /* Appends them to `target`, whose vectors have room for `capacity` rows. NULL arrays are made in `arena` when
  * first needed. Long text borrows from the block. */
 void block_decode(BlockRows block, Batch *target, uint32_t capacity, Arena *arena);
+/* The same rows as a batch of their own, which reads doubles, intervals and booleans in place. */
+Batch block_view(BlockRows block, const Type *types, uint32_t width, Arena *arena);
 /* Starts to load these columns into the cache. */
 void block_prefetch(const char *bytes, const uint32_t *columns, uint32_t count);

@@ -87,12 +87,25 @@ static void prefetch_columns(const Block *blocks, size_t count, const uint32_t *
         block_prefetch(block_in_memory(blocks), columns, width);
 }
 
+static bool table_view(Table *table, const Schema *schema, const Block *block, Error *err)
+{
+    arena_reset(&table->arena);
+    const char *bytes = block_bytes(block, &table->arena, err);
+    if (!bytes)
+        return false;
+    table->capacity = block->rows;
+    table->rows = block_view((BlockRows){ bytes, block->rows, 0, block->rows, table->columns }, schema->types,
+                             schema->count, &table->arena);
+    return true;
+}
+
 bool blocks_push(const Block *blocks, size_t count, const Schema *schema, Table *scratch, Stage *next,
                  Error *err)
 {
     for (size_t at = 0, taken; at < count; at += taken) {
         taken = blocks_that_fit(blocks + at, count - at, BATCH_ROWS, MIB);
-        if (!cancel_check(err) || !table_load(scratch, schema, blocks + at, taken, 0, err))
+        if (!cancel_check(err) || !(taken == 1 ? table_view(scratch, schema, blocks + at, err)
+                                               : table_load(scratch, schema, blocks + at, taken, 0, err)))
             return false;
         if (scratch->columns)
             prefetch_columns(blocks + at + taken, count - at - taken, scratch->columns, schema->count);
