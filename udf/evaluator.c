@@ -233,9 +233,11 @@ static ALWAYS_INLINE void copy_values(char *target, const char *source, size_t s
         memcpy(target + rows[i] * width, source + rows[i] * source_step, width);
 }
 
-/* The value of a CASE or COALESCE while its branches fill it in. */
+/* The value of a CASE or COALESCE while its branches fill it in. It borrows all the values of the first
+ * branch that has some, so `CASE WHEN test THEN n END` copies nothing. */
 typedef struct Blend {
     Vector result;
+    bool owns_values;
     uint32_t count;
     uint8_t *open, *taken;
     uint32_t *rows;
@@ -243,29 +245,36 @@ typedef struct Blend {
 
 static Blend blend_new(Evaluator *evaluator, Type type, uint32_t count)
 {
-    return (Blend){ .result = vector_new(evaluator->scratch, type, count),
+    return (Blend){ .result = { .type = type },
                     .count = count,
                     .open = new_flags(evaluator, count, 1),
                     .taken = new_flags(evaluator, count, 0),
                     .rows = ARENA_RAW(evaluator->scratch, uint32_t, count) };
 }
 
-/* Copies the flagged rows of `source`, of which a constant needs only its first. */
-static void blend_copy(Evaluator *evaluator, Blend *blend, const Vector *source, const uint8_t *flags)
+static void blend_values(Evaluator *evaluator, Blend *blend, const Vector *source, const uint8_t *flags)
 {
-    uint32_t count = blend->count, taken = rows_where(flags, count, blend->rows);
+    if (!blend->result.values) {
+        blend->result.values = source->values;
+        return;
+    }
     size_t width = type_width(source->type), step = source->constant ? 0 : width;
+    if (!blend->owns_values)
+        blend->result.values = arena_copy(evaluator->scratch, blend->result.values, blend->count * width);
+    blend->owns_values = true;
+    uint32_t taken = rows_where(flags, blend->count, blend->rows);
     if (width == 16)
         copy_values(blend->result.values, source->values, step, 16, blend->rows, taken);
     else if (width == 8)
         copy_values(blend->result.values, source->values, step, 8, blend->rows, taken);
     else
         copy_values(blend->result.values, source->values, step, 1, blend->rows, taken);
-    if (!source->nulls || !taken)
-        return;
-    uint8_t *nulls = vector_make_nulls(evaluator->scratch, &blend->result, count);
-    const uint8_t *source_nulls = source->nulls;
-    for (uint32_t i = 0; i < count; i++)
+}
+
+static void blend_nulls(Evaluator *evaluator, Blend *blend, const uint8_t *source_nulls, const uint8_t *flags)
+{
+    uint8_t *nulls = vector_make_nulls(evaluator->scratch, &blend->result, blend->count);
+    for (uint32_t i = 0, count = blend->count; i < count; i++)
         nulls[i] |= flags[i] & source_nulls[i];
 }
 
@@ -275,11 +284,29 @@ static bool blend_branch(Evaluator *evaluator, Blend *blend, Node *branch, const
     if (!any_flag(flags, blend->count))
         return true;
     const Expr *expr = branch->expr;
+    bool is_constant = expr->kind == EXPR_CONSTANT;
+    /* Text left under a NULL would be stored and shuffled with the rest. */
+    if (is_constant && expr->value.is_null && type_storage(expr->type) != STORAGE_TEXT) {
+        blend_nulls(evaluator, blend, flags, flags);
+        return true;
+    }
     Vector source = { .type = expr->type, .constant = true, .values = (void *)&expr->value.wide };
-    if ((expr->kind != EXPR_CONSTANT || expr->value.is_null) &&
-        !evaluate_where(evaluator, branch, frame, flags, &source))
+    bool needs_one_value = is_constant && !expr->value.is_null && blend->result.values;
+    if (!needs_one_value && !evaluate_where(evaluator, branch, frame, flags, &source))
         return false;
-    blend_copy(evaluator, blend, &source, flags);
+    blend_values(evaluator, blend, &source, flags);
+    if (source.nulls)
+        blend_nulls(evaluator, blend, source.nulls, flags);
+    return true;
+}
+
+static bool blend_finish(Evaluator *evaluator, Blend *blend, Node *last, const Frame *frame, Vector *result)
+{
+    if (!blend_branch(evaluator, blend, last, frame, blend->open))
+        return false;
+    *result = blend->result;
+    if (!result->values)
+        result->values = arena_zalloc(evaluator->scratch, blend->count * type_width(result->type));
     return true;
 }
 
@@ -300,9 +327,7 @@ static bool evaluate_case(Evaluator *evaluator, Node *node, const Frame *frame, 
         if (!blend_branch(evaluator, &blend, node->args[arg + 1], frame, taken))
             return false;
     }
-    bool ok = blend_branch(evaluator, &blend, node->args[last], frame, open);
-    *result = blend.result;
-    return ok;
+    return blend_finish(evaluator, &blend, node->args[last], frame, result);
 }
 
 static bool evaluate_coalesce(Evaluator *evaluator, Node *node, const Frame *frame, Vector *result)
@@ -323,12 +348,9 @@ static bool evaluate_coalesce(Evaluator *evaluator, Node *node, const Frame *fra
             taken[i] = open[i] & ~nulls[i];
             open[i] ^= taken[i];
         }
-        source.nulls = NULL;
-        blend_copy(evaluator, &blend, &source, taken);
+        blend_values(evaluator, &blend, &source, taken);
     }
-    bool ok = blend_branch(evaluator, &blend, node->args[last], frame, open);
-    *result = blend.result;
-    return ok;
+    return blend_finish(evaluator, &blend, node->args[last], frame, result);
 }
 
 static bool compute(Evaluator *evaluator, Node *node, const Frame *frame, Vector *result)
