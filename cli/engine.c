@@ -31,10 +31,10 @@ void engine_begin_statement(const AstStatement *statement)
         recipe_begin_statement(recipe, statement);
 }
 
-void engine_keep_statement(uint64_t stored_rows)
+void engine_keep_statement(StoredFacts stored)
 {
     if (recipe)
-        recipe_keep_statement(recipe, stored_rows);
+        recipe_keep_statement(recipe, stored);
 }
 
 bool engine_run(const PlanOptions *planned, Run *run, Error *err)

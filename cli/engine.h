@@ -14,7 +14,7 @@ void engine_stop(void); /* Also after a failure. */
 
 void engine_begin_statement(const AstStatement *statement);
 /* The statement has changed the catalog. If it stored a table, that now has so many rows. */
-void engine_keep_statement(uint64_t stored_rows);
+void engine_keep_statement(StoredFacts stored);
 
 /* `planned` is what the plan was made with. */
 MUST_CHECK bool engine_run(const PlanOptions *planned, Run *run, Error *err);

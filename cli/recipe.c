@@ -15,7 +15,7 @@ typedef struct Step {
     int64_t time;
     Settings settings;
     BytesList sources; /* In the order in which they were opened. */
-    uint64_t stored_rows;
+    StoredFacts stored;
 } Step;
 
 typedef struct Contents {
@@ -57,6 +57,7 @@ static void wire_step(Wire *wire, Step *step)
         wire_string(wire, &settings->parameters.items[i].name);
         wire_string(wire, &settings->parameters.items[i].text);
     }
+    WIRE_ARRAY(wire, step->stored.distinct);
     WIRE_ARRAY(wire, step->sources);
     for (uint32_t i = 0; i < step->sources.count; i++)
         wire_bytes(wire, &step->sources.items[i].data, &step->sources.items[i].size);
@@ -160,10 +161,13 @@ static Step *add_step(Recipe *recipe, Arena *arena)
     return &recipe->contents.steps.items[recipe->contents.steps.count - 1];
 }
 
-void recipe_keep_statement(Recipe *recipe, uint64_t stored_rows)
+void recipe_keep_statement(Recipe *recipe, StoredFacts stored)
 {
-    if (!statement_is_load(recipe->statement)) /* A task loads the copies that were shipped. */
-        add_step(recipe, &recipe->arena)->stored_rows = stored_rows;
+    if (statement_is_load(recipe->statement)) /* A task loads the copies that were shipped. */
+        return;
+    stored.distinct.items =
+        arena_copy(&recipe->arena, stored.distinct.items, stored.distinct.count * sizeof(double));
+    add_step(recipe, &recipe->arena)->stored = stored;
 }
 
 /* What the planner would ask of the terminal or the path is settled here, since a node has neither. */
@@ -259,7 +263,7 @@ bool recipe_replay(ClusterStatement *statement, Error *err)
         if (!bind_step(replaying, step, &action, err))
             return false;
         if (action.kind == ACTION_STORE)
-            catalog_store(catalog, &action, ARENA_NEW(&replaying->arena, Dataset, 1), step->stored_rows);
+            catalog_store(catalog, &action, ARENA_NEW(&replaying->arena, Dataset, 1), step->stored);
         catalog_end_statement(catalog);
     }
     PlanOptions options = { .settings = &replaying->settings,

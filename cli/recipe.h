@@ -15,7 +15,7 @@ Recipe *recipe_new(Catalog *catalog, const Settings *settings, NameList data_pat
 void recipe_free(Recipe *recipe); /* Accepts NULL. */
 
 void recipe_begin_statement(Recipe *recipe, const AstStatement *statement); /* Fixes its now(). */
-void recipe_keep_statement(Recipe *recipe, uint64_t stored_rows);
+void recipe_keep_statement(Recipe *recipe, StoredFacts stored);
 /* For the running statement. Valid until the next call. */
 ClusterStatement recipe_for_plan(Recipe *recipe, const PlanOptions *planned, const Plan *plan);
 

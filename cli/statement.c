@@ -95,8 +95,9 @@ static bool store_rows(Execution *execution, Error *err)
         dataset_absorb(action->append_to, rows);
         rows = action->append_to;
     }
-    catalog_store(execution->catalog, action, rows, dataset_rows(rows));
-    engine_keep_statement(dataset_rows(rows));
+    StoredFacts facts = { dataset_rows(rows), execution->run.plan->distinct };
+    catalog_store(execution->catalog, action, rows, facts);
+    engine_keep_statement(facts);
     return true;
 }
 
@@ -194,7 +195,7 @@ static bool attempt(Execution *execution, const AstStatement *statement, Error *
     if (!cancel_check(err) || !catalog_bind(execution->catalog, statement, &execution->arena, action, err))
         return false;
     if (action->kind == ACTION_NONE) {
-        engine_keep_statement(0);
+        engine_keep_statement((StoredFacts){ 0 });
         return true;
     }
     if (action->kind == ACTION_SET)

@@ -113,7 +113,18 @@ bool catalog_add_file(Catalog *catalog, const char *path, Error *err)
     return true;
 }
 
-void catalog_store(Catalog *catalog, const Action *action, Dataset *rows, uint64_t row_count)
+/* Rows that are appended are taken to share their values with those before. */
+static void keep_distinct_counts(Catalog *catalog, DistinctCounts *kept, DistinctCounts added, bool appends)
+{
+    while (kept->count < added.count)
+        ARRAY_PUSH(&catalog->arena, *kept, 0);
+    for (uint32_t i = 0; i < added.count; i++) {
+        double before = appends ? kept->items[i] : added.items[i];
+        kept->items[i] = before && added.items[i] ? MAX(before, added.items[i]) : 0;
+    }
+}
+
+void catalog_store(Catalog *catalog, const Action *action, Dataset *rows, StoredFacts facts)
 {
     Table *table = catalog->pending;
     if (find_exactly(catalog, table->name) != table)
@@ -123,7 +134,8 @@ void catalog_store(Catalog *catalog, const Action *action, Dataset *rows, uint64
     if (catalog->pending_replaces)
         table->locations.count = 0;
     table->rows = rows;
-    table->row_count = row_count;
+    table->stored.row_count = facts.row_count;
+    keep_distinct_counts(catalog, &table->stored.distinct, facts.distinct, action->append_to != NULL);
 }
 
 const SqlFunctions *catalog_prelude(Catalog *catalog, Dialect dialect)

@@ -49,8 +49,16 @@ MUST_CHECK bool catalog_bind(Catalog *catalog, const AstStatement *statement, Ar
 bool catalog_revise_types(Catalog *catalog, const Error *err);
 /* If a file's text would not convert, adds its file and line to the error. */
 void catalog_explain_failure(const Catalog *catalog, Error *err);
+
+/* All that later plans know of stored rows. It is the same on every engine, so it never comes from a sample.
+ */
+typedef struct StoredFacts {
+    uint64_t row_count;      /* Of the whole table. */
+    DistinctCounts distinct; /* As the statement's plan has them. */
+} StoredFacts;
+
 /* Completes ACTION_STORE, taking `rows`: all of the table's, which is `append_to` itself if there was one. */
-void catalog_store(Catalog *catalog, const Action *action, Dataset *rows, uint64_t row_count);
+void catalog_store(Catalog *catalog, const Action *action, Dataset *rows, StoredFacts facts);
 void catalog_answer(Catalog *catalog, NameList texts); /* Which must last until the statement ends. */
 /* Closes the files that the statement opened, and remembers their columns for catalog_names(). */
 void catalog_end_statement(Catalog *catalog);

@@ -185,11 +185,15 @@ typedef struct Loop {
     uint64_t enough_rows; /* It also ends once `all` has this many. May be NO_LIMIT. */
 } Loop;
 
+/* For each column, about how many different values it has; 0 if nothing says that they repeat. */
+typedef ARRAY(double) DistinctCounts;
+
 typedef struct Plan {
     ARRAY(Job) jobs; /* In running order; the last has OUTPUT_RESULT. */
     ARRAY(Loop) loops;
     uint32_t dataset_count;
     ResultShape result;
+    DistinctCounts distinct;  /* Of the result. A table that stores it keeps them, for later plans. */
     const char *partitioning; /* The PARTITION BY clause in words, or NULL. */
 } Plan;
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "planner/lower/lower.h"
+#include "planner/rewrite/estimate.h"
 #include "planner/rewrite/rewrite.h"
 
 /* Leaves only the relations that jobs can run, apart from subqueries and the modifiers of aggregates. */
@@ -92,6 +93,8 @@ const Plan *plan_query(BoundQuery *query, const PlanOptions *options, Error *err
         return NULL;
     choose_methods(&planner);
     plan->result.columns = result_schema(query, width);
+    for (uint32_t i = 0; i < width; i++)
+        ARRAY_PUSH(arena, plan->distinct, repeated_values(&planner, query->result.columns.items[i]));
     sort_as_lines(&planner, &plan->result);
     prune_columns(&planner);
 

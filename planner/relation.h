@@ -121,7 +121,8 @@ struct Relation {
     Source *source;
     ARRAY(ScanColumn) scan_columns;
     const Dataset *stored;
-    uint64_t row_count; /* REL_STORED, REL_VALUES, REL_RANGE */
+    DistinctCounts distinct; /* REL_STORED */
+    uint64_t row_count;      /* REL_STORED, REL_VALUES, REL_RANGE */
     int64_t start, step;
     Shared *shared;
 

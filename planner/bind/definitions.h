@@ -25,7 +25,7 @@ typedef struct Table {
     bool root_is_known;   /* MSCK REPAIR or INSERT has vouched for all that lies there. */
     ARRAY(Location) locations;
     Dataset *rows;
-    uint64_t row_count;
+    StoredFacts stored;
 } Table;
 
 typedef struct SqlFunction {

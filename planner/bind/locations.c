@@ -132,7 +132,7 @@ static bool forget_files(const Context *context, Table *table, NameList partitio
     }
     context->binder->catalog->release(table->rows);
     table->rows = NULL;
-    table->row_count = 0;
+    table->stored.row_count = 0;
     return true;
 }
 

@@ -48,7 +48,8 @@ static Rows read_stored(const Context *context, const Table *table, Span span)
     Rows rows = { .relation = new_relation(context, table->rows ? REL_STORED : REL_VALUES, NULL, span) };
     rows.relation->name = table->name;
     rows.relation->stored = table->rows;
-    rows.relation->row_count = table->row_count;
+    rows.relation->row_count = table->stored.row_count;
+    rows.relation->distinct = table->stored.distinct;
     for (uint32_t i = 0; i < table->columns.count; i++) {
         const DeclaredColumn *column = &table->columns.items[i];
         PUSH(context, rows.relation->defines, new_column(context, column->name, column->type));

@@ -35,6 +35,8 @@ static ColumnFacts expr_facts(Planner *planner, const Expr *expr)
     }
     if (expr->type.id == TYPE_BOOL)
         facts.distinct = 2;
+    if (expr_is_call(expr, "%") && expr->type.id == TYPE_BIGINT && expr->args[1]->kind == EXPR_CONSTANT)
+        facts.distinct = fmin(facts.distinct, fabs((double)expr->args[1]->value.integer));
     return facts;
 }
 
@@ -42,6 +44,12 @@ double distinct_values(Planner *planner, const Expr *expr)
 {
     double distinct = expr_facts(planner, expr).distinct;
     return distinct >= 1 ? distinct : UNKNOWN_DISTINCT;
+}
+
+double repeated_values(Planner *planner, ColumnId column)
+{
+    ColumnFacts facts = *facts_of(planner, column);
+    return facts.distinct < facts.table_rows ? facts.distinct : 0;
 }
 
 /* Rows of the smaller table that an equality compares. However many columns match, a row is taken to find a
@@ -163,6 +171,8 @@ static ColumnFacts defined_facts(Planner *planner, const Relation *relation, uin
     ColumnFacts facts = { relation->rows, relation->rows };
     if (relation->kind == REL_FILES)
         facts.distinct = relation->source->columns[relation->scan_columns.items[index].index].distinct;
+    if (relation->kind == REL_STORED && relation->distinct.items[index])
+        facts.distinct = fmin(relation->distinct.items[index], relation->rows);
     if (relation->kind == REL_SHARED && !relation->shared->step.relation)
         facts = *facts_of(planner, relation->shared->body.columns.items[index]);
     if ((relation->kind == REL_PROJECT || relation->kind == REL_AGGREGATE) && index < relation->exprs.count)

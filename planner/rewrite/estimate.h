@@ -13,5 +13,6 @@
 void estimate_node(Planner *planner, Relation *relation);
 double selectivity(Planner *planner, const Expr *conjunct); /* The share of rows that pass. */
 double distinct_values(Planner *planner, const Expr *expr);
+double repeated_values(Planner *planner, ColumnId column);               /* An item of DistinctCounts. */
 double estimate_bytes(const Planner *planner, const Relation *relation); /* Of its needed columns, hashed. */
 bool fits_broadcast(const Planner *planner, const Relation *side);

@@ -23,6 +23,17 @@ class PlanTest(MrsqlTest):
         self.assertRegex(job["mapper"], r"^filter k = 3 AND ")
         self.assertEqual(job["partitioner"], "none")
 
+    def test_a_stored_table_remembers_how_its_values_repeat(self):
+        def combiner(filling):
+            script = f"CREATE TABLE t (k BIGINT, v BIGINT); {filling}; EXPLAIN SELECT median(v) FROM t GROUP BY k"
+            return self.query(script, "big.csv").partition("combiner")[2].splitlines()[0]
+
+        few, many = "INSERT INTO t SELECT k, id FROM big", "INSERT INTO t SELECT id, k FROM big"
+        self.assertIn("bundle", combiner(few))
+        self.assertIn("bundle", combiner(f"{few}; INSERT INTO t SELECT id % 70, id FROM big"))
+        self.assertIn("none", combiner(many))
+        self.assertIn("none", combiner(f"{many}; {few}"))
+
     def test_groups_ordered_by_their_keys_take_one_job(self):
         [job] = self.plan("SELECT k, name, sum(v) FROM big GROUP BY k, name HAVING count(*) > 1 ORDER BY name DESC")
         self.assertEqual(job["comparator"], "name DESC, k")
