@@ -9,32 +9,68 @@ typedef struct ListAggregate {
     ExprList args; /* Over one column, the elements. */
 } ListAggregate;
 
-/* Feeds up to a batch of the elements, from `first`. `groups` has the row of each. */
-static bool feed_elements(ScalarCall *call, const FlatLists *flat, const uint32_t *groups, uint32_t first,
-                          void *states)
-{
-    const ListAggregate *bound = call->bound;
-    Vector elements = vector_slice(&flat->elements, first),
-           *args = ARENA_NEW(call->arena, Vector, bound->args.count);
-    Batch batch = { .count = MIN(flat->total - first, BATCH_ROWS), .width = 1, .columns = &elements };
-    AggregateContext context = { .arena = call->arena, .position = first, .err = call->err };
-    return evaluator_run(*call->state, &batch, call->arena, args, call->err) &&
-           aggregate_update(bound->aggregate, states, groups + first, args, batch.count, &context);
-}
-
-static bool run_aggregate(ScalarCall *call)
+static void *new_states(ScalarCall *call)
 {
     const ListAggregate *bound = call->bound;
     if (!*call->state)
         *call->state = evaluator_new(bound->args.items, bound->args.count);
+    return arena_zalloc(call->arena, (size_t)call->count * bound->aggregate->state_size);
+}
+
+/* Feeds up to a batch of elements, after `position` others. `groups` has the row of each. */
+static bool feed(ScalarCall *call, void *states, Vector elements, const uint32_t *groups, uint32_t count,
+                 uint64_t position)
+{
+    const ListAggregate *bound = call->bound;
+    Vector *args = ARENA_NEW(call->arena, Vector, bound->args.count);
+    Batch batch = { .count = count, .width = 1, .columns = &elements };
+    AggregateContext context = { .arena = call->arena, .position = position, .err = call->err };
+    return evaluator_run(*call->state, &batch, call->arena, args, call->err) &&
+           aggregate_update(bound->aggregate, states, groups, args, count, &context);
+}
+
+static bool finish(ScalarCall *call, void *states)
+{
+    const ListAggregate *bound = call->bound;
+    return aggregate_finish(bound->aggregate, states, call->count, call->arena, &call->result, call->err);
+}
+
+static bool run_aggregate(ScalarCall *call)
+{
+    void *states = new_states(call);
     FlatLists flat =
         lists_flatten(call->arena, type_element(call->args[0].type), call_texts(call, 0), call->count);
     const uint32_t *groups = flat_owners(call->arena, &flat, call->count);
-    void *states = arena_zalloc(call->arena, (size_t)call->count * bound->aggregate->state_size);
     for (size_t first = 0; first < flat.total; first += BATCH_ROWS)
-        if (!feed_elements(call, &flat, groups, (uint32_t)first, states))
+        if (!feed(call, states, vector_slice(&flat.elements, first), groups + first,
+                  (uint32_t)MIN(flat.total - first, BATCH_ROWS), first))
             return false;
-    return aggregate_finish(bound->aggregate, states, call->count, call->arena, &call->result, call->err);
+    return finish(call, states);
+}
+
+static bool run_across_arguments(ScalarCall *call)
+{
+    void *states = new_states(call);
+    for (uint64_t arg = 0; arg < call->arg_count; arg++)
+        if (!feed(call, states, call->args[arg], every_row, call->count, arg * BATCH_ROWS))
+            return false;
+    return finish(call, states);
+}
+
+/* list_sum([a, b, c]) is how SQL sums across a row. Its elements become the arguments, and no list is made.
+ */
+static void spread_written_list(ScalarBinding *binding)
+{
+    const Expr *list = binding->args[0];
+    if (!expr_is_call(list, "list_value") || list->arg_count < 2)
+        return;
+    binding->arg_count = list->arg_count + binding->absorbed;
+    const Expr **args = ARENA_RAW(binding->arena, const Expr *, binding->arg_count);
+    for (uint32_t i = 0; i < binding->arg_count; i++)
+        args[i] = i < list->arg_count ? list->args[i] : binding->args[1 + i - list->arg_count];
+    binding->args = args;
+    binding->flags |= FN_SEES_NULLS;
+    binding->run = run_across_arguments;
 }
 
 /* A row names its aggregate in `data`, or takes the name and further constants as arguments. */
@@ -62,6 +98,7 @@ static bool bind_aggregate(ScalarBinding *binding)
     binding->result = bound->aggregate->type;
     binding->bound = bound;
     binding->absorbed = binding->arg_count - 1;
+    spread_written_list(binding);
     return true;
 }
 
