@@ -8,12 +8,14 @@
  * call of memcpy. Returns the end of the `size` bytes. */
 static ALWAYS_INLINE char *copy_blocks(void *target, const void *source, size_t size)
 {
-    enum { BLOCK = MEMORY_SLACK / 2 };
-    size_t at = 0;
+    typedef char Block __attribute__((vector_size(16), aligned(1)));
+    const Block *from = source;
+    Block *to = target;
     do {
-        char block[BLOCK]; /* The source's slack may be the target. */
-        memcpy((char *)target + at, memcpy(block, (const char *)source + at, BLOCK), BLOCK);
-    } while ((at += BLOCK) < size);
+        Block first = *from++, second = *from++; /* The source's slack may be the target. */
+        *to++ = first;
+        *to++ = second;
+    } while ((char *)to < (char *)target + size);
     return (char *)target + size;
 }
 
@@ -100,15 +102,18 @@ void lists_pack(Arena *arena, const FlatLists *flat, uint32_t count, Text *lists
         return;
     }
     char *out = arena_bytes(arena, size);
+    size_t shortest = size;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t length = starts[i + 1] - starts[i];
         char *list = memcpy(out, &length, COUNT_SIZE);
         out = copy_blocks(clear_flags(list + COUNT_SIZE, length), (char *)elements.values + starts[i] * width,
                           length * width);
-        lists[i] = text_long(list, length ? (size_t)(out - list) : 0);
+        size_t bytes = length ? (size_t)(out - list) : 0;
+        lists[i] = text_long(list, bytes);
+        shortest = MIN(shortest, bytes);
     }
     /* Reading a short list straight after writing it would stall. */
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; shortest <= TEXT_INLINE_MAX && i < count; i++)
         if (lists[i].long_length <= TEXT_INLINE_MAX)
             lists[i] = text_view(lists[i].pointer, lists[i].long_length);
 }
@@ -153,24 +158,31 @@ Text list_join(Arena *arena, Type element, const ListPart *parts, uint32_t count
     return text_view(list, size);
 }
 
+/* No fewer than the lists' elements. Lengths say enough of fixed-width ones, whose bytes are then first read
+ * while they are copied, and not waited for twice. */
+static uint64_t elements_bound(Type element, const Text *lists, uint32_t count)
+{
+    uint64_t total = 0;
+    bool of_text = type_storage(element) == STORAGE_TEXT;
+    for (uint32_t i = 0; i < count; i++)
+        total += of_text ? list_count(&lists[i]) : text_length(&lists[i]);
+    return of_text ? total : total / (1 + type_width(element));
+}
+
 FlatLists lists_flatten(Arena *arena, Type element, const Text *lists, uint32_t count)
 {
-    FlatLists flat = { .starts = ARENA_RAW(arena, uint32_t, count + 1) };
-    uint64_t total = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        flat.starts[i] = (uint32_t)total;
-        total += list_count(&lists[i]);
-    }
-    if (total > UINT32_MAX)
+    uint64_t room = elements_bound(element, lists, count);
+    if (room > UINT32_MAX)
         fatal("the lists of one batch have more than 2^32 elements");
-    flat.starts[count] = flat.total = (uint32_t)total;
     /* Both arrays have their own slack, since the blocks that are copied run past their ends. */
-    size_t width = type_width(element);
-    char *values = arena_alloc(arena, flat.total * width + MEMORY_SLACK);
-    uint8_t *nulls = arena_alloc(arena, (size_t)flat.total + MEMORY_SLACK);
+    size_t width = type_width(element), start = 0;
+    char *values = arena_alloc(arena, room * width + MEMORY_SLACK);
+    uint8_t *nulls = arena_alloc(arena, room + MEMORY_SLACK);
+    FlatLists flat = { .starts = ARENA_RAW(arena, uint32_t, count + 1) };
     bool of_text = type_storage(element) == STORAGE_TEXT;
-    for (size_t i = 0, start = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         ListView list = list_view(&lists[i]);
+        flat.starts[i] = (uint32_t)start;
         copy_blocks(nulls + start, list.nulls, list.count);
         if (!of_text)
             copy_blocks(values + start * width, list.values, list.count * width);
@@ -179,6 +191,7 @@ FlatLists lists_flatten(Arena *arena, Type element, const Text *lists, uint32_t 
                 ((Text *)values)[start + k] = list_text_at(list, k);
         start += list.count;
     }
+    flat.starts[count] = flat.total = (uint32_t)start;
     flat.elements =
         (Vector){ .type = element, .values = values, .nulls = memchr(nulls, 1, flat.total) ? nulls : NULL };
     return flat;

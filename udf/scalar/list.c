@@ -171,13 +171,15 @@ static bool bind_extend(ScalarBinding *binding)
 static bool run_flatten(ScalarCall *call)
 {
     const Text *lists = call_texts(call, 0);
-    uint32_t longest = 0;
-    for (uint32_t i = 0; i < call->count; i++)
-        longest = MAX(longest, list_count(&lists[i]));
-    ListPart *parts = ARENA_RAW(call->arena, ListPart, longest);
+    ListPart *parts = NULL;
+    uint32_t room = 0;
     Type element = type_element(call->result.type);
     for (uint32_t i = 0; i < call->count; i++) {
         ListView outer = list_view(&lists[i]);
+        if (outer.count > room) {
+            room = MAX(outer.count, 2 * room);
+            parts = ARENA_RAW(call->arena, ListPart, room);
+        }
         uint32_t count = 0;
         for (uint32_t k = 0; k < outer.count; k++) /* An empty list or a NULL has no bytes. */
             if (list_element_start(outer, k) < list_element_start(outer, k + 1))
