@@ -44,7 +44,7 @@ static bool summarise_chosen(GroupRows rows, uint32_t *chosen, uint32_t count, V
     if (inner->kernels->summarise) {
         const Vector *args =
             count ? aggregate_gather_args(rows.arena, inner, rows.args, chosen, count) : rows.args;
-        return inner->kernels->summarise((GroupRows){ inner, args, count, rows.arena }, value, err);
+        return inner->kernels->summarise((GroupRows){ inner, args, count, rows.arena, false }, value, err);
     }
     void *state = arena_zalloc(rows.arena, inner->state_size);
     AggregateContext context = { .arena = rows.arena, .err = err };

@@ -56,6 +56,7 @@ typedef struct GroupRows {
     const Vector *args;
     uint32_t count;
     Arena *arena;
+    bool is_copy; /* The values are not needed again, and may be overwritten. */
 } GroupRows;
 
 /* A queue of some of a GroupRows' rows, and their aggregate. A slider's own struct starts with this. */

@@ -68,8 +68,8 @@ static bool summarise_group(const Piece *state, AggregateOutput out, Arena *work
     Vector *args = ARENA_NEW(work, Vector, aggregate->arg_count);
     for (uint32_t arg = 0; total && arg < aggregate->arg_count; arg++)
         args[arg] = join_pieces(work, state, arg, (uint32_t)total);
-    return aggregate->kernels->summarise((GroupRows){ aggregate, args, (uint32_t)total, work }, value,
-                                         out.err);
+    GroupRows rows = { aggregate, args, (uint32_t)total, work, .is_copy = state->earlier != NULL };
+    return aggregate->kernels->summarise(rows, value, out.err);
 }
 
 bool kept_finish(const void *states, AggregateOutput out)

@@ -112,8 +112,10 @@ static bool spread_finish(const void *states, AggregateOutput out)
     Statistic statistic = aggregate_variant(out.aggregate);
     double lost = statistic == VAR_SAMP || statistic == STDDEV_SAMP; /* Degrees of freedom. */
     for (size_t i = 0; i < out.count; i++) {
-        double result = spreads[i].squares / MAX(spreads[i].count - lost, 1);
-        if (statistic != VAR_SAMP && statistic != VAR_POP)
+        double result = spreads[i].squares;
+        if (statistic <= STANDARD_ERROR)
+            result /= MAX(spreads[i].count - lost, 1);
+        if (statistic == STDDEV_SAMP || statistic == STDDEV_POP || statistic == STANDARD_ERROR)
             result = sqrt(result);
         if (statistic == STANDARD_ERROR)
             result /= sqrt(MAX(spreads[i].count, 1));
@@ -190,15 +192,28 @@ static bool shape_finish(const void *states, AggregateOutput out)
     return true;
 }
 
-static bool covariance_update(void *states, AggregateInput in)
+static ALWAYS_INLINE void add_pairs(void *states, AggregateInput in, bool keeps_squares)
 {
     const double *ys = in.args[0].values, *xs = in.args[1].values;
     for (size_t i = 0; i < in.count; i++) {
         Covariance *pair = state_of(states, in, i);
-        double distance = spread_add(&pair->x, xs[i]);
-        spread_add(&pair->y, ys[i]);
-        pair->products += distance * (ys[i] - pair->y.mean);
+        Spread x = pair->x, y = { x.count, pair->y.mean, pair->y.squares };
+        double distance = spread_add(&x, xs[i]);
+        spread_add(&y, ys[i]);
+        if (!keeps_squares)
+            x.squares = y.squares = 0;
+        *pair = (Covariance){ x, y, pair->products + distance * (ys[i] - y.mean) };
     }
+}
+
+/* The sums of squares take a third of the time, and a covariance does without them. */
+static bool covariance_update(void *states, AggregateInput in)
+{
+    Statistic statistic = aggregate_variant(in.aggregate);
+    if (statistic == COVAR_SAMP || statistic == COVAR_POP || statistic == REGR_SXY)
+        add_pairs(states, in, false);
+    else
+        add_pairs(states, in, true);
     return true;
 }
 
@@ -242,10 +257,6 @@ static double covariance_statistic(const Covariance *pair, Statistic statistic)
         return pair->products / (pair->x.count - 1);
     case COVAR_POP:
         return pair->products / pair->x.count;
-    case REGR_SXX:
-        return pair->x.squares;
-    case REGR_SYY:
-        return pair->y.squares;
     case REGR_SXY:
         return pair->products;
     case REGR_SLOPE:
@@ -292,14 +303,17 @@ static bool moments_bind(AggregateBinding *binding)
     const AggregateFunction *function = binding->aggregate->function;
     if (!aggregate_cast_to_doubles(binding))
         return false;
-    /* These three are a plain count or mean of the rows that the NULL rule leaves. */
+    /* Some are a count of the rows that the NULL rule leaves, or a statistic of their first argument alone.
+     */
     if (function->variant == REGR_COUNT)
         return aggregate_use(binding, &count_kernels, TYPE(TYPE_BIGINT));
-    if (function->variant == REGR_AVGX) {
+    if (function->variant == REGR_AVGX || function->variant == REGR_SXX) {
         const Expr *y = binding->args->items[0];
         binding->args->items[0] = binding->args->items[1];
         binding->args->items[1] = y;
     }
+    if (function->variant == REGR_SXX || function->variant == REGR_SYY)
+        return aggregate_use(binding, &spread_kernels, TYPE(TYPE_DOUBLE));
     bool is_mean = function->variant == REGR_AVGX || function->variant == REGR_AVGY;
     return aggregate_use(binding, is_mean ? &real_average_kernels : function->data, TYPE(TYPE_DOUBLE));
 }

@@ -27,7 +27,7 @@ SlidingFrame *sliding_frame_new(Arena *arena, const Aggregate *aggregate, const 
         frame->counted_before = before;
     }
     frame->type = aggregate->type;
-    frame->slider = aggregate->kernels->slider_new((GroupRows){ aggregate, args, count, arena });
+    frame->slider = aggregate->kernels->slider_new((GroupRows){ aggregate, args, count, arena, false });
     return frame;
 }
 

@@ -22,14 +22,13 @@ typedef struct Selection {
     bool is_double;
 } Selection;
 
-SIMD_KERNEL(void, rank_words,
-            (const uint64_t *words, uint32_t count, bool is_double, uint64_t *restrict ranks),
-            (words, count, is_double, ranks))
+SIMD_KERNEL(void, turn_into_ranks, (uint64_t * words, uint32_t count, bool is_double),
+            (words, count, is_double))
 {
     for (size_t i = 0; is_double && i < count; i++)
-        ranks[i] = rank_of_word(words[i], true);
+        words[i] = rank_of_word(words[i], true);
     for (size_t i = 0; !is_double && i < count; i++)
-        ranks[i] = rank_of_word(words[i], false);
+        words[i] = rank_of_word(words[i], false);
 }
 
 static void selection_read(SortedValues *values, uint64_t low, uint64_t high, Cell pair[2])
@@ -72,11 +71,13 @@ static bool quantile_summarise(GroupRows rows, Value *value, Error *err)
     const Aggregate *aggregate = rows.aggregate;
     const Quantiles *quantiles = aggregate->bound;
     if (type_has_rank(aggregate->input) && quantiles->count <= MOST_SELECTIONS) {
+        uint64_t *words = rows.args->values;
         Selection selection = { { rows.count, selection_read, selection_deviate },
-                                ARENA_RAW(rows.arena, uint64_t, rows.count),
+                                rows.is_copy ? words
+                                             : arena_copy(rows.arena, words, rows.count * sizeof *words),
                                 ARENA_RAW(rows.arena, uint64_t, rows.count + 1),
                                 aggregate->input.id == TYPE_DOUBLE };
-        rank_words(rows.args->values, rows.count, selection.is_double, selection.ranks);
+        turn_into_ranks(selection.ranks, rows.count, selection.is_double);
         *value = quantile_result(aggregate, &selection.values, rows.arena);
     } else {
         Sorting sorting = { { rows.count, .read = sorting_read },
