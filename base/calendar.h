@@ -30,16 +30,19 @@ static inline int64_t date_from_civil(CivilDate date)
     return (int64_t)days + date.day - 1 - CALENDAR_DAY_SHIFT;
 }
 
+/* Small numbers are divided by a multiplication that stays within 32 bits, which vectorises in one step. */
 static inline CivilDate civil_from_date(int64_t date)
 {
     uint32_t quarters = 4 * (uint32_t)(date + CALENDAR_DAY_SHIFT) + 3;
-    uint32_t in_century = (quarters % 146097) | 3;
-    uint32_t year = quarters / 146097 * 100 + in_century / 1461;
-    uint32_t in_year = in_century % 1461 / 4;
-    uint32_t month = (5 * in_year + 2) / 153;
+    uint32_t in_century = quarters % 146097 / 4;
+    uint32_t years = (in_century * 91867 + 80000) >> 25; /* (4 * in_century + 3) / 1461 */
+    uint32_t year = quarters / 146097 * 100 + years;
+    uint32_t in_year = in_century - years * 1461 / 4;
+    uint32_t month = (in_year * 535 + 332) >> 14;   /* (5 * in_year + 2) / 153 */
+    uint32_t days_before = (month * 979 + 16) >> 5; /* (153 * month + 2) / 5 */
     return (CivilDate){ .year = (int32_t)(year + (month >= 10)) - 400 * CALENDAR_CYCLES,
                         .month = (int32_t)(month >= 10 ? month - 9 : month + 3),
-                        .day = (int32_t)(in_year - (153 * month + 2) / 5 + 1) };
+                        .day = (int32_t)(in_year - days_before + 1) };
 }
 
 static inline int64_t timestamp_date(int64_t timestamp)

@@ -305,12 +305,19 @@ static bool run_exact_sign_change(ScalarCall *call)
     return true;
 }
 
+SIMD_KERNEL(void, change_double_signs,
+            (const uint64_t *values, bool always, uint64_t *restrict results, uint32_t count),
+            (values, always, results, count))
+{
+    uint64_t sign = UINT64_C(1) << 63, kept = always ? UINT64_MAX : ~sign;
+    for (size_t i = 0; i < count; i++)
+        results[i] = (values[i] ^ sign) & kept;
+}
+
 static bool run_double_sign_change(ScalarCall *call)
 {
-    const uint64_t *values = call->args[0].values, sign = UINT64_C(1) << 63;
-    uint64_t *results = call->result.values, kept = call->function->variant == NEGATE ? UINT64_MAX : ~sign;
-    for (uint32_t i = 0, count = call->count; i < count; i++)
-        results[i] = (values[i] ^ sign) & kept;
+    change_double_signs(call->args[0].values, call->function->variant == NEGATE, call->result.values,
+                        call->count);
     return true;
 }
 

@@ -16,14 +16,22 @@ SIMD_KERNEL(void, compare_integers,
              uint8_t *restrict results),
             (outcomes, a, b, constant, count, results))
 {
-    if (!constant) {
-        for (uint32_t i = 0; i < count; i++)
-            results[i] = holds(outcomes, a[i] < b[i], a[i] == b[i]);
-        return;
-    }
-    /* Every comparison with a constant asks whether a value lies in one range, or outside it. */
+    /* Every comparison is =, < or <=, or the opposite of one. */
     uint8_t outside = outcomes >> 2 & 1;
     unsigned inside = outside ? ~outcomes : outcomes;
+    if (!constant && !(inside & IF_LESS)) {
+        for (uint32_t i = 0; i < count; i++)
+            results[i] = (a[i] == b[i]) ^ outside;
+        return;
+    }
+    if (!constant) {
+        bool swapped = inside & IF_EQUAL; /* a <= b is the opposite of b < a. */
+        const int64_t *left = swapped ? b : a, *right = swapped ? a : b;
+        for (uint32_t i = 0; i < count; i++)
+            results[i] = (left[i] < right[i]) ^ (outside ^ swapped);
+        return;
+    }
+    /* With a constant, it asks whether a value lies in one range. */
     if (!(inside & IF_EQUAL) && b[0] == INT64_MIN) {
         memset(results, outside, count);
         return;

@@ -10,18 +10,21 @@
 SIMD_KERNEL(void, basic_parts, (Unit unit, const int64_t *dates, int64_t *restrict results, uint32_t count),
             (unit, dates, results, count))
 {
-    int32_t years = -(unit == UNIT_YEAR), months = -(unit == UNIT_MONTH), days = -(unit == UNIT_DAY);
     if (unit == UNIT_WEEKDAY)
         for (size_t i = 0; i < count; i++)
             results[i] = (uint32_t)(dates[i] + CALENDAR_DAY_SHIFT + 3) % 7;
     else if (unit == UNIT_DAY_OF_YEAR)
         for (size_t i = 0; i < count; i++)
             results[i] = date_day_of_year(dates[i]);
+    else if (unit == UNIT_YEAR)
+        for (size_t i = 0; i < count; i++)
+            results[i] = civil_from_date(dates[i]).year;
+    else if (unit == UNIT_MONTH)
+        for (size_t i = 0; i < count; i++)
+            results[i] = civil_from_date(dates[i]).month;
     else
-        for (size_t i = 0; i < count; i++) {
-            CivilDate civil = civil_from_date(dates[i]);
-            results[i] = (civil.year & years) | (civil.month & months) | (civil.day & days);
-        }
+        for (size_t i = 0; i < count; i++)
+            results[i] = civil_from_date(dates[i]).day;
 }
 
 /* The first century is the years 1 to 100, and the one before it is -1. */

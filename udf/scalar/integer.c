@@ -45,12 +45,20 @@ static bool run_shift_left(ScalarCall *call)
     return true;
 }
 
+/* AVX2 shifts only unsigned lanes, so the sign is taken off and put back. */
+SIMD_KERNEL(void, shift_right,
+            (const uint64_t *values, const uint64_t *shifts, uint64_t *restrict results, uint32_t count),
+            (values, shifts, results, count))
+{
+    for (size_t i = 0; i < count; i++) {
+        uint64_t sign = -(values[i] >> 63), in_range = -(uint64_t)(shifts[i] >> 6 == 0);
+        results[i] = ((values[i] ^ sign) >> (shifts[i] & 63) ^ sign) & in_range;
+    }
+}
+
 static bool run_shift_right(ScalarCall *call)
 {
-    const int64_t *values = call_integers(call, 0), *shifts = call_integers(call, 1);
-    int64_t *results = call->result.values;
-    for (uint32_t i = 0; i < call->count; i++)
-        results[i] = (uint64_t)shifts[i] < 64 ? values[i] >> shifts[i] : 0;
+    shift_right(call->args[0].values, call->args[1].values, call->result.values, call->count);
     return true;
 }
 

@@ -2,6 +2,7 @@
  * except that a fraction of a month becomes days at 30 to the month, and a fraction of a day becomes time. */
 #include <math.h>
 
+#include "base/simd.h"
 #include "udf/scalar/exact.h"
 #include "udf/scalar/families.h"
 #include "udf/scalar/moments.h"
@@ -26,21 +27,36 @@ static bool store_fractional(ScalarCall *call, uint32_t row, double months, doub
                           (Int128)llrint(micros) + time % MICROS_PER_DAY);
 }
 
-static bool run_from_count(ScalarCall *call)
+/* A unit fills one field of an interval. False if some count overflows it. */
+SIMD_KERNEL(bool, intervals_of,
+            (const int64_t *counts, UnitInfo unit, Interval *restrict results, uint32_t count),
+            (counts, unit, results, count))
 {
-    UnitInfo unit = units[call->function->variant];
-    const int64_t *counts = call_integers(call, 0);
-    Interval *results = call->result.values;
     int64_t days = unit.micros / MICROS_PER_DAY, micros = unit.micros % MICROS_PER_DAY;
     int64_t most = micros ? INT64_MAX / micros : INT32_MAX / (unit.months + days),
             least = micros ? INT64_MIN / micros : INT32_MIN / (unit.months + days);
-    for (uint32_t i = 0, count = call->count; i < count; i++) {
-        if (counts[i] < least || counts[i] > most)
-            return call_out_of_range(call);
-        results[i] =
-            (Interval){ (int32_t)(counts[i] * unit.months), (int32_t)(counts[i] * days), counts[i] * micros };
-    }
+    uint64_t misfits = 0;
+    for (size_t i = 0; i < count; i++)
+        misfits += (counts[i] < least) | (counts[i] > most);
+    if (misfits)
+        return false;
+    if (micros)
+        for (size_t i = 0; i < count; i++) {
+            store_word(&results[i], 0);
+            results[i].micros = counts[i] * micros;
+        }
+    else
+        for (size_t i = 0; i < count; i++)
+            results[i] =
+                (Interval){ (int32_t)counts[i] * unit.months, (int32_t)counts[i] * (int32_t)days, 0 };
     return true;
+}
+
+static bool run_from_count(ScalarCall *call)
+{
+    return intervals_of(call_integers(call, 0), units[call->function->variant], call->result.values,
+                        call->count) ||
+           call_out_of_range(call);
 }
 
 static bool run_from_fraction(ScalarCall *call)

@@ -88,17 +88,35 @@ static double log_gamma(double x)
     return lgamma_r(x, &sign);
 }
 
-typedef enum Pairing { POWER, ANGLE, NEXT_AFTER } Pairing;
-
-static bool run_pair(ScalarCall *call)
+static bool run_power(ScalarCall *call)
 {
-    static double (*const functions[])(double,
-                                       double) = { [POWER] = pow, [ANGLE] = atan2, [NEXT_AFTER] = nextafter };
-    const double *a = call_doubles(call, 0), *b = call_doubles(call, 1);
+    const double *bases = call_doubles(call, 0), *exponents = call_doubles(call, 1);
     double *results = call->result.values;
-    Pairing pairing = (Pairing)call->function->variant;
-    for (uint32_t i = 0; i < call->count; i++)
-        results[i] = pairing == POWER && b[i] == 2 ? a[i] * a[i] : functions[pairing](a[i], b[i]);
+    for (size_t i = 0, count = call->count; i < count; i++)
+        results[i] = exponents[i] == 2 ? bases[i] * bases[i] : pow(bases[i], exponents[i]);
+    return true;
+}
+
+static bool run_angle(ScalarCall *call)
+{
+    const double *ys = call_doubles(call, 0), *xs = call_doubles(call, 1);
+    double *results = call->result.values;
+    for (size_t i = 0, count = call->count; i < count; i++)
+        results[i] = atan2(ys[i], xs[i]);
+    return true;
+}
+
+/* Neighbouring doubles of one sign have neighbouring bits, so only the other cases need the library. */
+static bool run_next_after(ScalarCall *call)
+{
+    const double *values = call_doubles(call, 0), *goals = call_doubles(call, 1);
+    double *results = call->result.values;
+    for (size_t i = 0, count = call->count; i < count; i++) {
+        double value = values[i];
+        uint64_t step = (value < goals[i]) == (value > 0) ? 1 : UINT64_MAX;
+        bool is_usual = __builtin_islessgreater(value, goals[i]) && value != 0;
+        results[i] = is_usual ? double_with_bits(bits_of(value) + step) : nextafter(value, goals[i]);
+    }
     return true;
 }
 
@@ -171,7 +189,7 @@ static bool bind_pi(ScalarBinding *binding)
 
 /* clang-format off */
 static const ScalarFunction rows[] = {
-    { .name = "^", .aliases = "pow power", PAIR, .run = run_pair, .variant = POWER,
+    { .name = "^", .aliases = "pow power", PAIR, .run = run_power,
       .help = { NULL, "The first to the power of the second.", "2 ^ 10", "1024.0" } },
     { .name = "sqrt", PARTIAL(sqrt, NOT_NEGATIVE), .help = { "x", "The square root.", "sqrt(2.25)", "1.5" } },
     { .name = "cbrt", TOTAL(cbrt), .help = { "x", "The cube root.", "cbrt(-8)", "-2.0" } },
@@ -196,7 +214,7 @@ static const ScalarFunction rows[] = {
     { .name = "asin", PARTIAL(asin, UNIT_RANGE), .help = { "x", "The arc sine.", "degrees(asin(1))", "90.0" } },
     { .name = "acos", PARTIAL(acos, UNIT_RANGE), .help = { "x", "The arc cosine.", "acos(1)", "0.0" } },
     { .name = "atan", TOTAL(atan), .help = { "x", "The arc tangent.", "degrees(atan(1))", "45.0" } },
-    { .name = "atan2", PAIR, .run = run_pair, .variant = ANGLE,
+    { .name = "atan2", PAIR, .run = run_angle,
       .help = { "y, x", "The angle of the point (x, y).", "degrees(atan2(1, -1))", "135.0" } },
     { .name = "sinh", TOTAL(sinh), .help = { "x", "The hyperbolic sine.", "round(sinh(1), 3)", "1.175" } },
     { .name = "cosh", TOTAL(cosh), .help = { "x", "The hyperbolic cosine.", "round(cosh(1), 3)", "1.543" } },
@@ -212,7 +230,7 @@ static const ScalarFunction rows[] = {
     { .name = "gamma", PARTIAL(tgamma, NOT_ZERO), .help = { "x", "The gamma function.", "gamma(5)", "24.0" } },
     { .name = "lgamma", PARTIAL(log_gamma, NOT_ZERO),
       .help = { "x", "The natural logarithm of gamma.", "round(lgamma(5), 3)", "3.178" } },
-    { .name = "nextafter", PAIR, .run = run_pair, .variant = NEXT_AFTER,
+    { .name = "nextafter", PAIR, .run = run_next_after,
       .help = { "x, towards", "The next DOUBLE in that direction.", "nextafter(1e0, 2)", "1.0000000000000002" } },
     { .name = "width_bucket", .args = { TYPE_DOUBLE, TYPE_DOUBLE, TYPE_DOUBLE, TYPE_BIGINT },
       .result = TYPE_BIGINT, .flags = FN_CAN_FAIL, .run = run_width_bucket,
