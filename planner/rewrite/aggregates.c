@@ -79,6 +79,18 @@ static Kinds find_kinds(Planner *planner, const Relation *grouping)
     return kinds;
 }
 
+/* A count only asks whether its argument is NULL, so the first grouping need not hand on its text. */
+static void count_without_text(Planner *planner, BoundAggregate *aggregate)
+{
+    if (strcmp(aggregate->aggregate->name, "count") != 0 || aggregate->args.items[0]->type.id != TYPE_TEXT)
+        return;
+    const Expr *counted = build_unary(planner, "is_not_null", aggregate->args.items[0]);
+    if (aggregate->filter)
+        counted = build_pair(planner, EXPR_AND, aggregate->filter, counted);
+    *aggregate = build_aggregate(planner, "count", NULL);
+    aggregate->filter = counted;
+}
+
 /* For a grouping of one kind, whose DISTINCT aggregates read `inputs`. */
 static Relation *group_twice(Planner *planner, Relation *second, ExprList inputs)
 {
@@ -103,6 +115,7 @@ static Relation *group_twice(Planner *planner, Relation *second, ExprList inputs
         if (aggregate->filter)
             aggregate->filter = values[aggregate->args.count];
         aggregate->distinct = false;
+        count_without_text(planner, aggregate);
     }
     return result;
 }

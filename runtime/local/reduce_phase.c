@@ -20,6 +20,7 @@ typedef struct ReducePhase {
     ARRAY(Partition) partitions;
     ARRAY(Stage *) surveys;
     size_t next, per_task;
+    uint32_t hashed_keys;
 } ReducePhase;
 
 /* Rows that a plain sort finds equal are in order already, and need not meet in one task. */
@@ -85,18 +86,31 @@ static bool add_partition(ReducePhase *phase, Dataset *rows, bool is_sorted, uin
         return false;
     if (is_shared && job->reducer == REDUCE_WINDOW && windows_can_be_shared(job))
         return share_windows(phase, rows, err);
-    ARRAY_PUSH(&phase->arena, phase->partitions, (Partition){ *rows, .is_sorted = is_sorted || is_shared });
+    ARRAY_PUSH(&phase->arena, phase->partitions,
+               (Partition){ *rows, .is_sorted = is_sorted || is_shared, .hashed_keys = phase->hashed_keys });
     *rows = (Dataset){ 0 };
     return true;
+}
+
+/* Groups that may come in any order need only meet, and long text meets a quarter sooner in the order of its
+ * hash. Numbers and short text sort faster as they are. */
+static uint32_t keys_worth_hashing(const Job *job, const Dataset *rows)
+{
+    for (uint32_t i = 0; job->any_order && rows->long_bytes && i < job->group_keys; i++)
+        if (job->mapped.types[job->comparator.items[i].column].id == TYPE_TEXT)
+            return job->group_keys;
+    return 0;
 }
 
 static bool partition_by_range(ReducePhase *phase, Dataset *rows, Error *err)
 {
     const JobRun *run = phase->run;
+    phase->hashed_keys = keys_worth_hashing(run->job, rows);
     ShuffleLayout layout = shuffle_layout(&phase->arena, run->job, false);
     Partitioner partitioner = { .schema = &layout.schema,
                                 .keys = layout.keys,
-                                .key_count = layout.partition_keys };
+                                .key_count = layout.partition_keys,
+                                .hashed_keys = phase->hashed_keys };
     Shuffled shuffled = { 0 };
     uint64_t all_rows = rows->rows;
     bool ok = partitioner_sample(&partitioner, rows, shuffle_fan_out(&layout.schema, rows, run->context),

@@ -25,10 +25,16 @@ static bool take_sample(Table *sample, const Schema *schema, const Dataset *rows
     return true;
 }
 
+static Keys ranged_keys(const Partitioner *partitioner, const Batch *rows, Arena *arena)
+{
+    Keys keys = keys_of(arena, rows, partitioner->keys, partitioner->key_count);
+    return keys_scrambled(arena, keys, partitioner->hashed_keys, rows->count);
+}
+
 static void choose_bounds(Partitioner *partitioner, Table *sample, uint32_t wanted, bool all_hot)
 {
     uint32_t size = sample->rows.count, count = 0;
-    Keys keys = keys_of(&sample->arena, &sample->rows, partitioner->keys, partitioner->key_count);
+    Keys keys = ranged_keys(partitioner, &sample->rows, &sample->arena);
     const uint32_t *order = sort_rows(&sample->arena, keys, size);
     uint32_t *chosen = ARENA_RAW(&sample->arena, uint32_t, wanted);
     partitioner->hot = arena_zalloc(&partitioner->arena, wanted);
@@ -104,7 +110,7 @@ static void route_by_range(const Partitioner *partitioner, Table *table, Arena *
 {
     uint32_t count = table->rows.count, bound_count = partitioner->bounds.count;
     Batch both = with_bounds(table, &partitioner->bounds, scratch);
-    Keys keys = keys_of(scratch, &both, partitioner->keys, partitioner->key_count);
+    Keys keys = ranged_keys(partitioner, &both, scratch);
     uint64_t *codes = ARENA_RAW(scratch, uint64_t, both.count + 1);
     Packing packing = pack_codes(keys, (KeyCursor){ 0 }, NULL, both.count, 62, codes,
                                  ARENA_RAW(scratch, uint64_t, both.count));

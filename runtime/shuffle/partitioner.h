@@ -13,8 +13,9 @@ typedef struct Partitioner {
     uint32_t key_count;
     uint32_t count; /* Of partitions. */
     bool by_hash;
-    uint64_t salt; /* Rows that were dealt by one hash need another to be dealt again. */
-    Batch bounds;  /* Ascending and distinct. */
+    uint32_t hashed_keys; /* Ranges are of keys_scrambled(). */
+    uint64_t salt;        /* Rows that were dealt by one hash need another to be dealt again. */
+    Batch bounds;         /* Ascending and distinct. */
     uint8_t *hot;
     Arena arena;
 } Partitioner;

@@ -153,6 +153,21 @@ Keys keys_of(Arena *arena, const Batch *rows, const SortKey *keys, uint32_t coun
     return (Keys){ columns, count };
 }
 
+Keys keys_scrambled(Arena *arena, Keys keys, uint32_t hashed, uint32_t rows)
+{
+    if (!hashed)
+        return keys;
+    KeyColumn *columns = ARENA_RAW(arena, KeyColumn, 1 + keys.count);
+    columns[0] = (KeyColumn){ .vector = vector_new(arena, TYPE(TYPE_BIGINT), rows) };
+    memcpy(columns + 1, keys.columns, keys.count * sizeof *columns);
+    uint64_t *hashes = columns[0].vector.values;
+    for (size_t row = 0; row < rows; row++)
+        hashes[row] = HASH_SEED;
+    for (uint32_t key = 0; key < hashed; key++)
+        hash_vector(&keys.columns[key].vector, rows, hashes);
+    return (Keys){ columns, 1 + keys.count };
+}
+
 int keys_compare(Keys keys, uint32_t a, uint32_t b)
 {
     for (uint32_t i = 0; i < keys.count; i++) {

@@ -18,6 +18,9 @@ typedef struct Keys {
 
 /* Borrows from `rows`, which may be longer than a batch, and from `arena`. */
 Keys keys_of(Arena *arena, const Batch *rows, const SortKey *keys, uint32_t count);
+/* The same keys behind a hash of the first `hashed`, if that is not 0. Sorting by them only brings equal keys
+ * together, but text is then hardly ever compared. */
+Keys keys_scrambled(Arena *arena, Keys keys, uint32_t hashed, uint32_t rows);
 int keys_compare(Keys keys, uint32_t a, uint32_t b);
 
 #define KEY_TEXT_GOES_ON 16 /* The bit of a text's odd words that says so. */

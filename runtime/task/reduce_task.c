@@ -12,6 +12,7 @@ struct Reducer {
     const Job *job;
     TaskContext *task;
     ShuffleLayout layout;
+    uint32_t hashed_keys; /* Of the partition at hand. */
     Stage *first, *output;
     const Stage *survey; /* What the borrower borrows. */
     Stage *borrower;
@@ -40,6 +41,7 @@ static bool sort_in_memory(Reducer *reducer, const Dataset *rows, Error *err)
     const Batch *all = &reducer->table.rows;
     arena_reset(&reducer->sort_scratch);
     Keys keys = keys_of(&reducer->sort_scratch, all, layout->keys, layout->key_count);
+    keys = keys_scrambled(&reducer->sort_scratch, keys, reducer->hashed_keys, all->count);
     const uint32_t *order = sort_rows(&reducer->sort_scratch, keys, all->count);
     for (uint32_t at = 0; at < all->count; at += BATCH_ROWS) {
         arena_reset(&reducer->batch_scratch);
@@ -62,7 +64,8 @@ static bool shuffle_again(Reducer *reducer, Dataset *rows, Error *err)
     arena_free(&reducer->sort_scratch);
     Partitioner partitioner = { .schema = &layout->schema,
                                 .keys = layout->keys,
-                                .key_count = layout->key_count };
+                                .key_count = layout->key_count,
+                                .hashed_keys = reducer->hashed_keys };
     uint32_t fan_out = shuffle_fan_out(&layout->schema, rows, reducer->task);
     Shuffled shuffled = { 0 };
     bool ok = partitioner_sample(&partitioner, rows, MAX(fan_out, LEAST_FAN_OUT), true, err) &&
@@ -124,6 +127,7 @@ static bool reduce_partition(Reducer *reducer, Partition *partition, Error *err)
         return emit_stretch(reducer, partition, err);
     if (reducer->job->reducer == REDUCE_JOIN)
         return join_partition(reducer, partition, err);
+    reducer->hashed_keys = partition->hashed_keys;
     return push_in_order(reducer, &partition->rows, partition->is_sorted, err);
 }
 

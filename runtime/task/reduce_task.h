@@ -11,6 +11,7 @@ typedef struct Partition {
     Dataset rows;  /* In input order. */
     Dataset right; /* The other side, for REDUCE_JOIN. */
     bool is_sorted;
+    uint32_t hashed_keys; /* It is to be sorted by keys_scrambled(). */
     /* In place of rows, a stretch of those that a window_survey_new() holds. */
     const Stage *survey;
     uint64_t first, end;
