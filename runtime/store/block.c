@@ -26,10 +26,11 @@ uint64_t block_long_bytes(const Batch *batch)
 
 size_t block_size_bound(const Batch *batch, uint64_t long_bytes)
 {
+    /* The largest cell is a NULL flag, an offset and 15 bytes of text. */
     size_t size = 1 + sizeof(uint32_t) + long_bytes;
     for (uint32_t column = 0; column < batch->width; column++)
         size += sizeof(uint32_t) + 1 + sizeof(uint64_t) + /* A base, or else padding. */
-                batch->count * (1 + type_width(batch->columns[column].type));
+                batch->count * (sizeof(uint32_t) + type_width(batch->columns[column].type));
     return size;
 }
 
@@ -147,40 +148,48 @@ static void decode_short_texts(const char *restrict cell, size_t stride, size_t 
     }
 }
 
+/* Short and long strings often alternate, so no branch tells them apart. */
 static char *encode_long_texts(const Text *texts, uint32_t count, char *out)
 {
-    char *cells = out + sizeof(uint64_t), *heap = cells + count * sizeof(Text);
-    memcpy(cells, texts, count * sizeof(Text));
-    uint32_t long_rows[BATCH_ROWS], long_count = 0;
+    Loose32 *ends = (Loose32 *)out;
+    char *heap = out + (count + 1) * sizeof *ends;
+    uint32_t size = ends[0] = 0;
     for (uint32_t i = 0; i < count; i++) {
-        long_rows[long_count] = i;
-        long_count += text_is_long(&texts[i]);
-    }
-    uint64_t size = 0;
-    for (uint32_t i = 0; i < long_count; i++) {
-        const Text *text = &texts[long_rows[i]];
-        store_word(cells + long_rows[i] * sizeof(Text), size);
-        if (text->long_length <= MEMORY_SLACK) /* A fixed size is copied without a call or a branch. */
-            memcpy(heap + size, text->pointer, MEMORY_SLACK);
+        uint64_t is_long = (uint64_t)((int64_t)texts[i].words[1] >> 63);
+        uint32_t length = (uint32_t)(texts[i].words[1] >> (~is_long & 56));
+        const char *bytes = (const char *)((texts[i].words[0] & is_long) | ((uintptr_t)&texts[i] & ~is_long));
+        if (length <= MEMORY_SLACK) /* A fixed size is copied without a call or a branch. */
+            memcpy(heap + size, bytes, MEMORY_SLACK);
         else
-            memcpy(heap + size, text->pointer, text->long_length);
-        size += text->long_length;
+            memcpy(heap + size, bytes, length);
+        ends[i + 1] = size += length;
     }
-    store_word(out, size);
     return heap + size;
 }
 
-SIMD_KERNEL(void, point_into_heap, (Text * texts, size_t count, uintptr_t heap), (texts, count, heap))
+SIMD_KERNEL(void, decode_long_texts,
+            (const Loose32 *ends, const char *heap, uint32_t count, Text *restrict texts),
+            (ends, heap, count, texts))
 {
+    uint8_t is_short[BATCH_ROWS];
+    for (size_t i = 0; i < count; i++) {
+        Text text = text_long(heap + ends[i], ends[i + 1] - ends[i]);
+        texts[i].words[0] = text.words[0]; /* Word by word, it vectorises. */
+        texts[i].words[1] = text.words[1];
+    }
     for (size_t i = 0; i < count; i++)
-        texts[i].words[0] += heap & (uint64_t)((int64_t)texts[i].words[1] >> 63);
+        is_short[i] = ends[i + 1] - ends[i] <= TEXT_INLINE_MAX;
+    uint32_t rows[BATCH_ROWS + MEMORY_SLACK / sizeof(uint32_t)];
+    for (uint32_t i = 0, found = rows_where(is_short, count, rows); i < found; i++)
+        texts[rows[i]] =
+            text_view(heap + ends[rows[i]], (ends[rows[i] + 1] - ends[rows[i]]) & TEXT_INLINE_MAX);
 }
 
 static char *encode_texts(const Text *texts, uint32_t count, char *out, uint8_t *header)
 {
     TextFacts facts = survey_texts(texts, count);
     if (facts.greatest_tag == TEXT_LONG_TAG) {
-        *header |= HAS_LONG_TEXT | sizeof(Text);
+        *header |= HAS_LONG_TEXT | sizeof(uint32_t);
         return encode_long_texts(texts, count, out);
     }
     if (facts.all_equal)
@@ -250,11 +259,11 @@ static ALWAYS_INLINE EncodedColumn column_at(BlockRows block, uint32_t index)
     size_t rows = block.rows;
     EncodedColumn column = { .header = (uint8_t)*bytes, .nulls = bytes + 1 };
     column.cells = column.nulls + (column.header & HAS_NULLS ? rows : 0);
-    if (column.header & (HAS_BASE | HAS_LONG_TEXT)) {
+    if (column.header & HAS_BASE) {
         column.base = load_word(column.cells);
         column.cells += sizeof column.base;
     }
-    column.heap = column.cells + rows * (column.header & WIDTH_BITS);
+    column.heap = column.cells + (rows + 1) * sizeof(uint32_t);
     return column;
 }
 
@@ -268,13 +277,13 @@ static void decode_cells(const EncodedColumn *column, BlockRows block, Type type
         decode_integers(cells, (unsigned)width, column->base, block.count, is_wide ? narrowed : values);
         if (is_wide)
             widen(narrowed, block.count, values);
+    } else if (column->header & HAS_LONG_TEXT) {
+        decode_long_texts((const Loose32 *)cells, column->heap, block.count, values);
     } else if (width == type_width(type)) {
         memcpy(values, cells, block.count * width);
     } else {
         decode_short_texts(cells, width, width ? width : sizeof(Text), block.count, values);
     }
-    if (column->header & HAS_LONG_TEXT)
-        point_into_heap(values, block.count, (uintptr_t)column->heap);
 }
 
 void block_decode(BlockRows block, Batch *target, uint32_t capacity, Arena *arena)

@@ -6,9 +6,9 @@
  *
  * Integers that fit 64 bits start with their minimum, and their cells are distances from it in 0, 1, 2, 4 or
  * 8 bytes. A text cell is as many bytes as the longest string, and a length; if all are equal, one Text
- * stands for them. If a string is not inline, the size of such strings comes before the cells and their bytes
- * after, and its cell holds an offset. Anything else is stored as it lies in a vector, after padding
- * that aligns its cells where the block was written. Nothing else is aligned. */
+ * stands for them. If some string is not inline, the cells are instead 32-bit offsets, one more than the
+ * rows, into the bytes that follow. Anything else is stored as it lies in a vector, after padding that aligns
+ * its cells where the block was written. Nothing else is aligned. */
 #pragma once
 
 #include "base/vector.h"
