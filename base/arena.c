@@ -19,17 +19,27 @@ struct ArenaChunk {
     _Alignas(16) char bytes[];
 };
 
-static void add_chunk(Arena *arena, size_t size)
+static ArenaChunk *new_chunk(size_t size, ArenaChunk *older)
 {
     ArenaChunk *chunk = memory_alloc(sizeof *chunk + size);
-    chunk->older = arena->chunks;
-    chunk->size = size;
+    *chunk = (ArenaChunk){ older, size };
+    return chunk;
+}
+
+static void add_chunk(Arena *arena, size_t size)
+{
+    ArenaChunk *chunk = new_chunk(size, arena->chunks);
     *arena = (Arena){ chunk->bytes, chunk->bytes + size, chunk, arena->size + size };
 }
 
 void *arena_grow(Arena *arena, size_t size)
 {
     size_t usual = MIN(MAX(arena->size, FIRST_CHUNK), LARGEST_CHUNK);
+    if (size >= LARGEST_CHUNK && arena->chunks) { /* Small requests go on with the chunk at hand. */
+        arena->chunks->older = new_chunk(size, arena->chunks->older);
+        arena->size += size;
+        return arena->chunks->older->bytes;
+    }
     add_chunk(arena, MAX(round_up(size, 16), usual));
     arena->next += size;
     return arena->chunks->bytes;

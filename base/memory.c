@@ -37,7 +37,9 @@ static void *account(void *memory)
 static void ask_for_huge_pages(char *memory, size_t size)
 {
     if (atomic_load_explicit(&huge_pages_are_scarce, memory_order_relaxed)) {
-        madvise(memory, HUGE_PAGE, MADV_POPULATE_WRITE); /* Half the cost of a fault for each small page. */
+        if (size <
+            2 * HUGE_PAGE) /* A larger array is often filled by many threads, which share its faults. */
+            madvise(memory, HUGE_PAGE, MADV_POPULATE_WRITE); /* Half the cost of a fault for each page. */
         return;
     }
     madvise(memory, size, MADV_HUGEPAGE);
