@@ -1,9 +1,7 @@
 /* formats/helper.h: one piece of work on a thread of its own, for work that far outweighs starting one. */
 #pragma once
 
-#include <pthread.h>
-
-#include "base/common.h"
+#include "base/thread.h"
 
 /* Zeroed is idle. */
 typedef struct Helper {
@@ -14,7 +12,7 @@ typedef struct Helper {
 /* If the system has no thread to give, the work is done before this returns. */
 static inline void helper_start(Helper *helper, void *(*work)(void *context), void *context)
 {
-    helper->is_running = pthread_create(&helper->thread, NULL, work, context) == 0;
+    helper->is_running = thread_start(&helper->thread, work, context);
     if (!helper->is_running)
         work(context);
 }

@@ -1,10 +1,7 @@
 #include "runtime/pool.h"
 
-#include <pthread.h>
-
 #include "base/error.h"
-
-#define STACK_SIZE (16 * MIB) /* Address space only: room for the deepest expression and pipeline. */
+#include "base/thread.h"
 
 static struct {
     pthread_mutex_t lock;
@@ -35,14 +32,10 @@ static void *serve(void *unused)
 
 static void start_thread(void)
 {
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
     pthread_t thread;
-    if (pthread_create(&thread, &attributes, serve, NULL) != 0)
+    if (!thread_start(&thread, serve, NULL))
         fatal("cannot start a thread: the system is short of memory or processes; try a lower --threads");
-    pthread_attr_destroy(&attributes);
+    pthread_detach(thread);
 }
 
 void pool_run(uint32_t count, void (*work)(void *context, uint32_t worker), void *context)

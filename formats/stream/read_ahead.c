@@ -3,6 +3,7 @@
  * A decoder that the workers took turns to run would lose its window from the cache at each turn. */
 #include <pthread.h>
 
+#include "base/thread.h"
 #include "formats/stream/layer.h"
 
 #define RING_SLOTS 8
@@ -101,7 +102,7 @@ Stream *read_ahead_layer(Stream *below)
                              .is_compressed = below->is_compressed };
     pthread_mutex_init(&self->lock, NULL);
     pthread_cond_init(&self->changed, NULL);
-    if (pthread_create(&self->thread, NULL, fill_slots, self) == 0)
+    if (thread_start(&self->thread, fill_slots, self))
         return &self->stream;
     memory_free(self);
     return below;
