@@ -118,6 +118,12 @@ void arena_free(Arena *arena)
     *arena = (Arena){ 0 };
 }
 
+void arena_return_pages(const Arena *arena, uint32_t share, uint32_t shares)
+{
+    for (ArenaChunk *chunk = arena->chunks; chunk; chunk = chunk->older)
+        memory_return_pages(chunk->bytes + chunk->size / shares * share, chunk->size / shares);
+}
+
 void *array_make_room(Arena *arena, void *items, uint32_t count, uint32_t *capacity, size_t item_size)
 {
     if (count < *capacity)

@@ -35,6 +35,8 @@ char *arena_strdup(Arena *arena, const char *text);
 char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 void arena_reset(Arena *arena); /* Forgets the contents and keeps the memory. */
 void arena_free(Arena *arena);  /* Leaves it empty and ready. */
+/* Just before arena_free(), several threads may each give a share of a large arena back to the system. */
+void arena_return_pages(const Arena *arena, uint32_t share, uint32_t shares);
 
 #define ARENA_NEW(arena, T, count) ((T *)arena_zalloc(arena, sizeof(T) * (size_t)(count)))
 #define ARENA_RAW(arena, T, count) ((T *)arena_alloc(arena, sizeof(T) * (size_t)(count)))

@@ -10,6 +10,7 @@
 #include "base/fault.h"
 
 #define HUGE_PAGE (2 * MIB)
+#define LARGEST_SMALL_PAGE (64 * KIB)
 #define SLOW_PAGE_SECONDS 1e-3
 #define CHARGED_FROM (4 * KIB) /* Smaller allocations stay off the shared counter. */
 
@@ -88,6 +89,14 @@ void memory_free(void *memory)
 {
     memory_charge(-charged_size(memory));
     free(memory);
+}
+
+void memory_return_pages(void *memory, size_t size)
+{
+    size_t lead = -(uintptr_t)memory % LARGEST_SMALL_PAGE;
+    if (size >= 2 * LARGEST_SMALL_PAGE)
+        madvise((char *)memory + lead, (size - lead) / LARGEST_SMALL_PAGE * LARGEST_SMALL_PAGE,
+                MADV_DONTNEED);
 }
 
 char *memory_strdup(const char *text)

@@ -15,8 +15,9 @@
 
 void *memory_alloc(size_t size); /* Aligned to 16 bytes; on huge pages from 2 MiB. */
 void *memory_zalloc(size_t size);
-void *memory_resize(void *memory, size_t size); /* Accepts NULL. */
-void memory_free(void *memory);                 /* Accepts NULL. */
+void *memory_resize(void *memory, size_t size);      /* Accepts NULL. */
+void memory_free(void *memory);                      /* Accepts NULL. */
+void memory_return_pages(void *memory, size_t size); /* Of part of an allocation, whose contents are lost. */
 char *memory_strdup(const char *text);
 
 #define MEMORY_NEW(T, count) ((T *)memory_zalloc(sizeof(T) * (size_t)(count)))

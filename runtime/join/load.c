@@ -119,12 +119,21 @@ JoinTable *join_table_build(const Join *join, const Block *blocks, size_t block_
     return NULL;
 }
 
+/* Unmapping 50 MB takes one thread 7 ms, while the others would stand idle. */
+static void return_share(void *context, uint32_t worker)
+{
+    const JoinTable *table = context;
+    arena_return_pages(&table->arena, worker, table->worker_count);
+}
+
 void join_table_free(JoinTable *table)
 {
     if (!table)
         return;
     for (uint32_t i = 0; i < table->worker_count; i++)
         arena_free(&table->spilled_text[i]);
+    if (table->worker_count > 1)
+        pool_run(table->worker_count, return_share, table);
     arena_free(&table->arena);
     memory_free(table);
 }
