@@ -38,8 +38,8 @@ typedef struct JoinKey {
 /* A comparison that the residual makes of two columns of one type. It spares the table trying every row. */
 typedef struct JoinBound {
     uint32_t left, right;
-    bool right_is_greater; /* Else less. Either may allow equal values. */
-    bool null_passes;      /* `right IS NULL OR ...`: a range without an end. */
+    bool right_is_greater;                    /* Else less. Either may allow equal values. */
+    bool left_null_passes, right_null_passes; /* `x IS NULL OR ...`: a range without an end. */
 } JoinBound;
 
 typedef ARRAY(JoinBound) JoinBounds;

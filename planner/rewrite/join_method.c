@@ -10,6 +10,7 @@
 
 #define SMALL_ROWS 4096
 #define CHAIN_WEIGHT 2
+#define GROUPS_WEIGHT 0.5
 #define MAX_COMPARISONS 8
 
 static bool reads_working(Relation *relation)
@@ -18,6 +19,14 @@ static bool reads_working(Relation *relation)
         if (reads_working(*relation_child(relation, i)))
             return true;
     return relation->kind == REL_WORKING;
+}
+
+/* A sample misses values that repeat only a few times, so groups are often fewer than estimated. */
+static bool yields_groups(const Relation *relation)
+{
+    while (relation->kind == REL_PROJECT || relation->kind == REL_FILTER)
+        relation = relation->input;
+    return relation->kind == REL_AGGREGATE;
 }
 
 /* Bytes, weighted by the rows that share a key: following their chains costs more than finding one row. */
@@ -29,7 +38,8 @@ static double hashing_cost(Planner *planner, const Relation *join, const Relatio
         int operand = is_equality(condition) ? operand_from(condition, side->needed) : -1;
         keys *= operand < 0 ? 1 : distinct_values(planner, condition->args[operand]);
     }
-    return estimate_bytes(planner, side) * (2 * keys < side->rows ? CHAIN_WEIGHT : 1);
+    return estimate_bytes(planner, side) * (2 * keys < side->rows ? CHAIN_WEIGHT : 1) *
+           (yields_groups(side) ? GROUPS_WEIGHT : 1);
 }
 
 static bool should_swap(Planner *planner, const Relation *join)
@@ -77,10 +87,10 @@ static void extract_keys(Planner *planner, Relation *join)
 typedef struct Comparison {
     const Expr **condition;
     const Expr *call, *left, *right;
-    bool right_is_greater, null_passes;
+    bool right_is_greater, left_null_passes, right_null_passes;
 } Comparison;
 
-/* Also sees `right IS NULL OR comparison`, as a range without an end is written. */
+/* Also sees `operand IS NULL OR comparison`, as a range without an end is written. */
 static bool read_comparison(const Expr **condition, ColumnSet right, Comparison *found)
 {
     const Expr *call = *condition, *null_test = NULL;
@@ -92,11 +102,13 @@ static bool read_comparison(const Expr **condition, ColumnSet right, Comparison 
     int operand = is_inequality(call) ? operand_from(call, right) : -1;
     if (operand < 0)
         return false;
-    *found = (Comparison){
-        condition,        call, call->args[!operand], call->args[operand], is_less(call) == operand,
-        null_test != NULL
-    };
-    if (null_test && !(expr_is_call(null_test, "is_null") && expr_equal(null_test->args[0], found->right)))
+    *found = (Comparison){ condition, call, call->args[!operand], call->args[operand],
+                           .right_is_greater = is_less(call) == operand };
+    if (null_test && expr_is_call(null_test, "is_null")) {
+        found->left_null_passes = expr_equal(null_test->args[0], found->left);
+        found->right_null_passes = expr_equal(null_test->args[0], found->right);
+    }
+    if (null_test && !found->left_null_passes && !found->right_null_passes)
         return false;
     return found->left->reads_column && can_only_overflow(call);
 }
@@ -110,15 +122,18 @@ static bool enclose_one_value(const Comparison *a, const Comparison *b)
 static void add_bound(Planner *planner, Relation *join, const Comparison *comparison)
 {
     JoinBound bound = { .right_is_greater = comparison->right_is_greater,
-                        .null_passes = comparison->null_passes };
+                        .left_null_passes = comparison->left_null_passes,
+                        .right_null_passes = comparison->right_null_passes };
     bound.left = relation_compute(planner, &join->input, comparison->left);
     bound.right = relation_compute(planner, &join->right, comparison->right);
     ARRAY_PUSH(planner->arena, join->bounds, bound);
     int operand = comparison->call->args[1] == comparison->right;
     const Expr *test = with_operand(planner, with_operand(planner, comparison->call, operand, bound.right),
                                     !operand, bound.left);
-    if (bound.null_passes)
-        test = build_pair(planner, EXPR_OR, build_unary(planner, "is_null", test->args[operand]), test);
+    if (bound.left_null_passes || bound.right_null_passes) {
+        const Expr *open_end = test->args[bound.right_null_passes ? operand : !operand];
+        test = build_pair(planner, EXPR_OR, build_unary(planner, "is_null", open_end), test);
+    }
     *comparison->condition = test;
 }
 

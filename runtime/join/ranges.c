@@ -3,10 +3,14 @@
 #include "base/compare.h"
 #include "base/simd.h"
 #include "runtime/join/join_table.h"
+#include "runtime/pool.h"
 #include "runtime/sort/sort.h"
 
 /* Until a row shares its key with this many on average, trying them all is as fast, and keeps their order. */
 #define LEAST_CHAIN 24
+#define NEAR_PLACES                                                                                          \
+    7 /* Where ranges hardly overlap, the candidates are among the last few that start in time. */
+#define GREATEST_RANK (INT64_MAX - 1) /* The next is for a NULL that matches nothing. */
 
 static int64_t clamped(Int128 value)
 {
@@ -36,25 +40,26 @@ static int64_t rank_of(const Vector *column, size_t row)
     }
 }
 
-/* Below INT64_MAX, which is for a NULL that matches nothing. */
 static int64_t turned_rank(const JoinBound *bound, const Vector *column, size_t row)
 {
     int64_t rank = bound->right_is_greater ? ~rank_of(column, row) : rank_of(column, row);
-    return MIN(rank, INT64_MAX - 1);
+    return MIN(rank, GREATEST_RANK);
 }
 
 static int64_t right_rank(const JoinTable *table, const JoinBound *bound, size_t row)
 {
     const Vector *column = &table->rows.columns[bound->right];
-    if (vector_is_null(column, row))
-        return bound->null_passes ? INT64_MIN : INT64_MAX;
-    return turned_rank(bound, column, row);
+    if (!vector_is_null(column, row))
+        return turned_rank(bound, column, row);
+    return bound->right_null_passes ? INT64_MIN : bound->left_null_passes ? GREATEST_RANK : INT64_MAX;
 }
 
 static int64_t left_rank(const Batch *left, const JoinBound *bound, size_t row)
 {
     const Vector *column = &left->columns[bound->left];
-    return vector_is_null(column, row) ? INT64_MIN : turned_rank(bound, column, row);
+    if (!vector_is_null(column, row))
+        return turned_rank(bound, column, row);
+    return bound->left_null_passes ? GREATEST_RANK : INT64_MIN;
 }
 
 /* Gives each row the first row of its chain, and returns how many pairs of rows share a chain. */
@@ -70,44 +75,89 @@ static uint64_t find_heads(const JoinTable *table, int64_t *heads, uint32_t *len
     return pairs;
 }
 
-static void sort_chains(JoinTable *table, RangeIndex *index, int64_t *heads, Arena *scratch)
+/* The arrays are indexed by row, from 1. */
+typedef struct Ranking {
+    JoinTable *table;
+    RangeIndex *index;
+    int64_t *heads, *ranks[2];
+    const uint32_t *sorted;
+    uint32_t *head_of_place;
+} Ranking;
+
+/* Without a second bound its ranks are all zeros, which every search lets pass. */
+static void rank_share(void *context, uint32_t worker)
 {
-    uint32_t count = table->rows.count;
-    int64_t *ranks = ARENA_RAW(scratch, int64_t, count + 1);
-    for (uint32_t row = 1; row <= count; row++)
-        ranks[row] = right_rank(table, &table->join->bounds.items[0], row);
-    KeyColumn keys[] = { { .vector = { .type = TYPE(TYPE_BIGINT), .values = heads + 1 } },
-                         { .vector = { .type = TYPE(TYPE_BIGINT), .values = ranks + 1 } } };
-    const uint32_t *sorted = sort_rows(scratch, (Keys){ keys, COUNT_OF(keys) }, count);
-    index->rows = ARENA_NEW(&table->arena, uint32_t, count + 1);
-    index->ranks = ARENA_NEW(&table->arena, int64_t, count + 2);
-    index->starts = ARENA_NEW(&table->arena, uint32_t, count + 1);
-    index->ends = ARENA_NEW(&table->arena, uint32_t, count + 1);
-    for (uint32_t place = 1; place <= count; place++) {
-        uint32_t row = index->rows[place] = sorted[place - 1] + 1;
-        index->ranks[place] = ranks[row];
-        if (!index->starts[heads[row]])
-            index->starts[heads[row]] = place;
-        index->ends[heads[row]] = place + 1;
+    const Ranking *ranking = context;
+    const JoinBounds *bounds = &ranking->table->join->bounds;
+    RowRange share = join_table_share(ranking->table, worker);
+    for (uint32_t i = 0; i < COUNT_OF(ranking->ranks); i++)
+        for (size_t row = share.first; row < share.end; row++)
+            ranking->ranks[i][row] =
+                i < bounds->count ? right_rank(ranking->table, &bounds->items[i], row) : 0;
+}
+
+/* All the random reads, in a loop without branches, so that their cache misses overlap. */
+static void place_share(void *context, uint32_t worker)
+{
+    Ranking ranking = *(const Ranking *)context;
+    RangeIndex index = *ranking.index;
+    RowRange share = join_table_share(ranking.table, worker);
+    for (size_t place = share.first; place < share.end; place++) {
+        uint32_t row = index.rows[place] = ranking.sorted[place - 1] + 1;
+        index.ranks[place] = ranking.ranks[0][row];
+        index.minima[index.leaves + place] = ranking.ranks[1][row];
+        ranking.head_of_place[place] = (uint32_t)ranking.heads[row];
     }
 }
 
-/* Without a second bound the tree is all zeros, which every search lets pass. */
-static void grow_tree(JoinTable *table, RangeIndex *index, const int64_t *heads)
+static void summarise_places(RangeIndex *index, const uint32_t *head_of_place, uint32_t count)
 {
-    const Join *join = table->join;
-    index->leaves = (size_t)1 << bit_width(table->rows.count);
-    int64_t *minima = index->minima = ARENA_NEW(&table->arena, int64_t, 2 * index->leaves);
-    for (uint32_t place = 1; join->bounds.count > 1 && place <= table->rows.count; place++)
-        minima[index->leaves + place] = right_rank(table, &join->bounds.items[1], index->rows[place]);
+    int64_t *minima = index->minima;
     for (size_t node = index->leaves - 1; node; node--)
         minima[node] = MIN(minima[2 * node], minima[2 * node + 1]);
-    int64_t *records = index->records = ARENA_NEW(&table->arena, int64_t, table->rows.count + 2);
-    for (uint32_t place = 1; place <= table->rows.count; place++) {
-        int64_t own = ~minima[index->leaves + place];
-        records[place] =
-            heads[index->rows[place]] == heads[index->rows[place - 1]] ? MAX(own, records[place - 1]) : own;
+    for (uint32_t place = 1; place <= count;) {
+        uint32_t head = head_of_place[place];
+        index->starts[head] = place;
+        for (int64_t record = INT64_MIN; place <= count && head_of_place[place] == head; place++)
+            index->records[place] = record = MAX(record, ~minima[index->leaves + place]);
+        index->ends[head] = place;
     }
+}
+
+/* Only the elements that no place or key will set are cleared. */
+static RangeIndex *new_index(Arena *arena, size_t count)
+{
+    RangeIndex *index = ARENA_RAW(arena, RangeIndex, 1);
+    size_t leaves = (size_t)1 << bit_width(count);
+    *index = (RangeIndex){ .rows = ARENA_RAW(arena, uint32_t, count + 1),
+                           .starts = ARENA_RAW(arena, uint32_t, count + 1),
+                           .ends = ARENA_RAW(arena, uint32_t, count + 1),
+                           .ranks = ARENA_RAW(arena, int64_t, count + 2),
+                           .records = ARENA_RAW(arena, int64_t, count + 2),
+                           .minima = ARENA_RAW(arena, int64_t, 2 * leaves),
+                           .leaves = leaves };
+    index->starts[0] = index->ends[0] = 0;
+    index->ranks[0] = index->ranks[count + 1] = index->records[0] = index->records[count + 1] = 0;
+    index->minima[leaves] = 0;
+    memset(index->minima + leaves + count + 1, 0, (leaves - count - 1) * sizeof(int64_t));
+    return index;
+}
+
+static const RangeIndex *build_index(JoinTable *table, int64_t *heads, Arena *scratch)
+{
+    uint32_t count = table->rows.count;
+    Ranking ranking = { table,
+                        new_index(&table->arena, count),
+                        heads,
+                        { ARENA_RAW(scratch, int64_t, count + 1), ARENA_RAW(scratch, int64_t, count + 1) },
+                        .head_of_place = ARENA_RAW(scratch, uint32_t, count + 1) };
+    pool_run(table->worker_count, rank_share, &ranking);
+    KeyColumn keys[] = { { .vector = { .type = TYPE(TYPE_BIGINT), .values = heads + 1 } },
+                         { .vector = { .type = TYPE(TYPE_BIGINT), .values = ranking.ranks[0] + 1 } } };
+    ranking.sorted = sort_rows(scratch, (Keys){ keys, COUNT_OF(keys) }, count);
+    pool_run(table->worker_count, place_share, &ranking);
+    summarise_places(ranking.index, ranking.head_of_place, count);
+    return ranking.index;
 }
 
 const RangeIndex *range_index_new(JoinTable *table)
@@ -116,14 +166,10 @@ const RangeIndex *range_index_new(JoinTable *table)
     if (!table->join->bounds.count || !table->has_chains)
         return NULL;
     Arena scratch = { 0 };
-    RangeIndex *index = NULL;
     int64_t *heads = ARENA_NEW(&scratch, int64_t, count + 1);
-    if (2 * find_heads(table, heads, ARENA_NEW(&scratch, uint32_t, count + 1)) >=
-        (uint64_t)count * LEAST_CHAIN) {
-        index = ARENA_NEW(&table->arena, RangeIndex, 1);
-        sort_chains(table, index, heads, &scratch);
-        grow_tree(table, index, heads);
-    }
+    uint64_t pairs = find_heads(table, heads, ARENA_NEW(&scratch, uint32_t, count + 1));
+    const RangeIndex *index =
+        2 * pairs >= (uint64_t)count * LEAST_CHAIN ? build_index(table, heads, &scratch) : NULL;
     arena_free(&scratch);
     return index;
 }
@@ -159,7 +205,9 @@ void range_search_start(const JoinTable *table, const Batch *left, uint32_t *cur
     pass_values_below(index->ranks, limits, lengths, search->ends, count);
     for (uint32_t row = 0; row < count; row++) {
         limits[row] = ~(join->bounds.count > 1 ? left_rank(left, &join->bounds.items[1], row) : 0);
-        lengths[row] = join->bounds.count > 1 ? search->ends[row] - cursors[row] : 0;
+        uint32_t end = search->ends[row], near = end - MIN(end - cursors[row], NEAR_PLACES);
+        cursors[row] = index->records[near] < limits[row] ? near : cursors[row];
+        lengths[row] = join->bounds.count > 1 ? end - cursors[row] : 0;
     }
     pass_values_below(index->records, limits, lengths, cursors, count);
     for (uint32_t row = 0; row < count; row++) {

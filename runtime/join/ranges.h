@@ -10,7 +10,7 @@
 
 #include "runtime/join.h"
 
-#define JOIN_RANGE_BYTES_PER_ROW 120 /* At most, while it is built. */
+#define JOIN_RANGE_BYTES_PER_ROW 132 /* At most, while it is built. */
 
 typedef struct RangeIndex {
     uint32_t *rows;          /* The table's rows by key, then by rank. Places in it count from 1. */

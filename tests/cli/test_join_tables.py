@@ -105,7 +105,8 @@ class JoinTest(MrsqlTest):
                      "CAST({} AS HUGEINT) * 100000000000000000")
         conditions = ("l.x BETWEEN r.x AND r.y", "r.x > l.x AND r.x < l.y AND l.k = r.k", "l.y < r.x AND l.id < 9",
                       "l.id < r.id AND l.x < r.y AND l.y >= r.x", "l.x >= r.x AND (r.y IS NULL OR l.x < r.y)",
-                      "(l.x < r.y OR r.y IS NULL) AND l.k IS NOT DISTINCT FROM r.k AND r.x <= l.x")
+                      "(l.x < r.y OR r.y IS NULL) AND l.k IS NOT DISTINCT FROM r.k AND r.x <= l.x",
+                      "r.x >= l.x AND (l.y IS NULL OR r.x < l.y)", "(l.x IS NULL OR l.x <= r.y) AND l.y > r.x")
         rng = random.Random(1)
         for spelling in spellings:
             script = ""
