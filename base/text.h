@@ -83,6 +83,15 @@ static inline bool text_equal(const Text *a, const Text *b)
     return a->words[0] == b->words[0] || (text_is_long(a) && !memcmp(a->pointer, b->pointer, a->long_length));
 }
 
+/* Starts to load a string: all of it, if it has up to 128 bytes. */
+static ALWAYS_INLINE void text_prefetch(const Text *text)
+{
+    const char *bytes = text_data(text);
+    prefetch(bytes);
+    prefetch(bytes + text_length(text) / 2);
+    prefetch(bytes + text_length(text));
+}
+
 /* The OR of the tags: TEXT_LONG_TAG if any string is long. */
 uint8_t texts_combined_tag(const Text *texts, size_t count);
 

@@ -53,6 +53,12 @@ static inline void *vector_at(const Vector *vector, size_t row)
     return (char *)vector->values + row * type_width(vector->type);
 }
 
+static inline bool vector_has_long_text(const Vector *vector, size_t count)
+{
+    return type_storage(vector->type) == STORAGE_TEXT &&
+           texts_combined_tag(vector->values, count) == TEXT_LONG_TAG;
+}
+
 static inline Value value_null(Type type)
 {
     return (Value){ .type = type, .is_null = true };

@@ -167,6 +167,12 @@ static ALWAYS_INLINE void prefetch_key(const JoinTable *table, uint32_t row)
     prefetch(vector_at(&table->rows.columns[table->join->keys.items[0].right], row));
 }
 
+/* The second step to a key that is long text, once prefetch_key() has taken the first. */
+static ALWAYS_INLINE void prefetch_key_text(const JoinTable *table, uint32_t row)
+{
+    text_prefetch((const Text *)table->rows.columns[table->join->keys.items[0].right].values + row);
+}
+
 /* Each step is a loop of its own, so that its cache misses overlap. */
 static void find_hashed(const JoinTable *table, const Batch *left, uint32_t *first)
 {
@@ -185,6 +191,9 @@ static void find_hashed(const JoinTable *table, const Batch *left, uint32_t *fir
     uint32_t found = rows_where(has_tag, count, rows);
     for (uint32_t i = 0; is_large && i < found; i++)
         prefetch_key(table, first[rows[i]]);
+    if (is_large && vector_has_long_text(key_column(side, table->join->keys.items), count))
+        for (uint32_t i = 0; i < found; i++)
+            prefetch_key_text(table, first[rows[i]]);
 
     uint8_t differs[BATCH_ROWS] = { 0 };
     for (uint32_t i = 0; i < table->join->keys.count; i++) {
@@ -355,10 +364,18 @@ static bool insert_rows(Indexing *indexing, uint32_t base, const uint32_t *rows,
         else
             prefetch_home(table, indexing->hashes[base + rows[i]]);
     }
+    uint32_t rivals[BATCH_ROWS]; /* The rows at home in these rows' slots. */
     for (uint32_t i = 0; !is_direct && i < count; i++) {
         const JoinShard *shard = shard_of(table, indexing->hashes[base + rows[i]]);
-        prefetch_key(table, row_of(table, shard->slots[home_of(shard, indexing->hashes[base + rows[i]])]));
+        rivals[i] = row_of(table, shard->slots[home_of(shard, indexing->hashes[base + rows[i]])]);
+        prefetch_key(table, rivals[i]);
     }
+    Vector keys = vector_slice(key_column(side, table->join->keys.items), base);
+    if (!is_direct && count && vector_has_long_text(&keys, rows[count - 1]))
+        for (uint32_t i = 0; i < count; i++) {
+            prefetch_key_text(table, rivals[i]);
+            prefetch_key_text(table, base + rows[i]);
+        }
     while (count--) {
         uint32_t row = base + rows[count];
         uint32_t *slot = is_direct ? &table->slots[indexing->slot_of_row[row]]

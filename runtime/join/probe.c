@@ -26,9 +26,14 @@ static Vector gather_from_table(Probe *probe, const Pairs *pairs, uint32_t posit
 {
     const Vector *column = &probe->table->rows.columns[position];
     size_t width = type_width(column->type);
-    for (uint32_t i = 0; probe->table->rows.count > JOIN_CACHED_ROWS && i < pairs->count; i++)
+    bool is_large = probe->table->rows.count > JOIN_CACHED_ROWS;
+    for (uint32_t i = 0; is_large && i < pairs->count; i++)
         prefetch((const char *)column->values + pairs->right[i] * width);
-    return vector_gather(&probe->scratch, column, pairs->right, pairs->count);
+    Vector gathered = vector_gather(&probe->scratch, column, pairs->right, pairs->count);
+    if (is_large && vector_has_long_text(&gathered, pairs->count))
+        for (uint32_t i = 0; i < pairs->count; i++)
+            text_prefetch((const Text *)gathered.values + i);
+    return gathered;
 }
 
 static void gather_right(Probe *probe, const Pairs *pairs, const uint32_t *positions, uint32_t width,

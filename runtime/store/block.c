@@ -15,8 +15,7 @@ uint64_t block_long_bytes(const Batch *batch)
     uint64_t total = 0;
     for (uint32_t column = 0; column < batch->width; column++) {
         const Text *texts = batch->columns[column].values;
-        if (type_storage(batch->columns[column].type) != STORAGE_TEXT ||
-            texts_combined_tag(texts, batch->count) != TEXT_LONG_TAG)
+        if (!vector_has_long_text(&batch->columns[column], batch->count))
             continue;
         for (uint32_t i = 0; i < batch->count; i++)
             total += texts[i].long_length & -(uint32_t)text_is_long(&texts[i]);
