@@ -36,6 +36,7 @@ static void choose_methods(Planner *planner)
     rewrite_trees(planner, aggregate_whole_windows);
     rewrite_trees(planner, order_joins);
     rewrite_trees(planner, group_before_joins);
+    rewrite_trees(planner, hash_alternatives);
     prune_columns(planner); /* The size of a join's side depends on its columns. */
     rewrite_trees(planner, shrink_join_sides);
     prune_columns(planner);

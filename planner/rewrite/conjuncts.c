@@ -2,6 +2,7 @@
  *
  *     (a AND b) OR (a AND c)  =  a AND (b OR c)         if a is safe
  *     x = 1 OR x = 2 OR ...   =  x IN (1, 2, ...)
+ *     x = y OR (x IS NULL AND y IS NULL)  is true where  x IS NOT DISTINCT FROM y, which can be hashed
  *     (a AND b) OR (c AND d)  implies  a OR c
  *     p  implies  coalesce(try(p IS TRUE), true)        which cannot fail, and keeps the rows where p would
  */
@@ -85,6 +86,19 @@ static const Expr *as_in_list(Planner *planner, const Expr *any)
     return in ? in : any;
 }
 
+static const Expr *as_not_distinct(Planner *planner, const Expr *any)
+{
+    for (uint32_t first = 0; any->arg_count == 2 && first < 2; first++) {
+        const Expr *equal = any->args[first];
+        ExprList nulls = terms_of(&any->args[!first]);
+        if (nulls.count == 2 && is_equality(equal) && !expr_equal(equal->args[0], equal->args[1]) &&
+            list_has(nulls, build_unary(planner, "is_null", equal->args[0])) &&
+            list_has(nulls, build_unary(planner, "is_null", equal->args[1])))
+            return build_binary(planner, "is_not_distinct_from", equal->args[0], equal->args[1]);
+    }
+    return any;
+}
+
 void conjuncts_add(Planner *planner, ExprList *conjuncts, const Expr *condition)
 {
     if (condition->kind == EXPR_AND) {
@@ -100,6 +114,8 @@ void conjuncts_add(Planner *planner, ExprList *conjuncts, const Expr *condition)
             condition = without_terms(planner, condition, common);
         if (condition && condition->kind == EXPR_OR)
             condition = as_in_list(planner, condition);
+        if (condition && condition->kind == EXPR_OR)
+            condition = as_not_distinct(planner, condition);
     }
     if (condition && (condition->kind != EXPR_CONSTANT || conjunct_is_never_true(condition)))
         ARRAY_PUSH(planner->arena, *conjuncts, condition);

@@ -27,6 +27,7 @@ Relation *bound_large_states(Planner *planner, Relation *relation);      /* larg
 Relation *aggregate_whole_windows(Planner *planner, Relation *relation); /* windows.c */
 Relation *order_joins(Planner *planner, Relation *relation);             /* join_order.c */
 Relation *group_before_joins(Planner *planner, Relation *relation);      /* partials.c */
+Relation *hash_alternatives(Planner *planner, Relation *relation);       /* alternatives.c */
 Relation *shrink_join_sides(Planner *planner, Relation *relation);       /* join_sides.c */
 Relation *choose_join_methods(Planner *planner, Relation *relation);     /* join_method.c */
 Relation *simplify_sorts(Planner *planner, Relation *relation);          /* sorts.c */

@@ -99,6 +99,27 @@ class JoinTest(MrsqlTest):
             for threads in (1, 5):
                 self.assertTrue(self.query(sql, "-j", threads) == expected)
 
+    def test_alternatives_find_what_trying_every_pair_finds(self):
+        rng = random.Random(2)
+        for name in "lr":
+            rows = [[i, *(rng.randrange(300) if rng.random() < 0.9 else "" for _ in "xy")] for i in range(600)]
+            self.write(f"{name}.csv", "id,x,y\n" + "".join(f"{i},{x},{y}\n" for i, x, y in rows))
+        every_kind = ("INNER", "LEFT", "RIGHT", "FULL", "SEMI", "ANTI")
+        hashed_kinds = {"l.x = r.x OR (r.x IS NULL AND l.x IS NULL)": every_kind,
+                        "l.x IN (r.x, r.y, r.id)": ("INNER", "LEFT", "SEMI", "ANTI"),
+                        "(r.x = l.x OR r.x = l.y) AND l.id <> r.id": ("INNER", "RIGHT"),
+                        "l.x = r.x AND l.id < r.id OR l.y = r.y OR l.y = r.x AND r.y IS NULL": ("INNER",),
+                        "l.x = r.x OR l.y > r.y + 280": (), "l.x = r.x OR (l.x IS NULL AND r.y IS NULL)": ()}
+        for condition, hashed in hashed_kinds.items():
+            for kind in every_kind:
+                sql = (f"SELECT {'l.id' if kind in ('SEMI', 'ANTI') else 'l.id, r.id'} "
+                       f"FROM l.csv l {kind} JOIN r.csv r ON {{}} ORDER BY ALL")
+                with self.subTest(condition=condition, kind=kind):
+                    self.assertEqual(self.query(sql.format(condition)),
+                                     self.query(sql.format(f"coalesce({condition}, false)")))
+                    if kind in hashed:
+                        self.assertRegex(self.query("EXPLAIN " + sql.format(condition)), r" join .*\bon ")
+
     def test_ranges_find_what_trying_every_pair_finds(self):
         # Within coalesce a condition gives the table no bound.
         spellings = ("{}", "{} * 0.5e0", "'prefix' || lpad(CAST({} + 9 AS TEXT), 3, '0')", "DATE '2020-01-01' + {}",
