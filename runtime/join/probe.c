@@ -114,10 +114,11 @@ static uint32_t take_in_range(Probe *probe, uint32_t row, uint32_t count, uint32
     return count;
 }
 
-/* Without keys, the one chain is the rows in their order. */
-static uint32_t take_in_order(Probe *probe, uint32_t row, uint32_t count, uint32_t limit)
+/* Every place up to `end` is a candidate. `rows` is NULL if the places are the rows themselves. */
+static uint32_t take_in_order(Probe *probe, uint32_t row, const uint32_t *rows, uint32_t end, uint32_t count,
+                              uint32_t limit)
 {
-    uint32_t first = probe->cursors[row], rest = first ? probe->table->rows.count + 1 - first : 0;
+    uint32_t first = probe->cursors[row], rest = first ? end - first : 0;
     uint32_t taken = MIN(rest, limit - count);
     uint32_t *restrict left = probe->candidates.left + count, *restrict right =
                                                                   probe->candidates.right + count;
@@ -125,6 +126,8 @@ static uint32_t take_in_order(Probe *probe, uint32_t row, uint32_t count, uint32
         left[i] = row;
         right[i] = first + i;
     }
+    if (rows)
+        memcpy(right, rows + first, taken * sizeof *right);
     probe->cursors[row] = taken < rest ? first + taken : 0;
     return count + taken;
 }
@@ -132,10 +135,13 @@ static uint32_t take_in_order(Probe *probe, uint32_t row, uint32_t count, uint32
 /* Adds the row's next candidates, up to a total of `limit`. Returns the new total. */
 static inline uint32_t take_candidates(Probe *probe, uint32_t row, uint32_t count, uint32_t limit)
 {
-    if (probe->table->ranges)
+    const RangeIndex *ranges = probe->table->ranges;
+    if (ranges && probe->join->bounds.count > 1)
         return take_in_range(probe, row, count, limit);
+    if (ranges)
+        return take_in_order(probe, row, ranges->rows, probe->search.ends[row], count, limit);
     if (!probe->join->keys.count)
-        return take_in_order(probe, row, count, limit);
+        return take_in_order(probe, row, NULL, probe->table->rows.count + 1, count, limit);
     Pairs *pairs = &probe->candidates;
     const uint32_t *next = probe->table->next;
     uint32_t cursor = probe->cursors[row];

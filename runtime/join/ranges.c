@@ -10,6 +10,7 @@
 #define LEAST_CHAIN 24
 #define NEAR_PLACES                                                                                          \
     7 /* Where ranges hardly overlap, the candidates are among the last few that start in time. */
+#define SAMPLED_CHAINS 64
 #define GREATEST_RANK (INT64_MAX - 1) /* The next is for a NULL that matches nothing. */
 
 static int64_t clamped(Int128 value)
@@ -160,16 +161,49 @@ static const RangeIndex *build_index(JoinTable *table, int64_t *heads, Arena *sc
     return ranking.index;
 }
 
+/* Without bounds, it only lays each key's rows side by side, in their order. */
+static const RangeIndex *unroll_chains(JoinTable *table, const int64_t *heads, const uint32_t *lengths)
+{
+    size_t count = table->rows.count;
+    RangeIndex *index = ARENA_NEW(&table->arena, RangeIndex, 1);
+    index->rows = ARENA_RAW(&table->arena, uint32_t, count + 1);
+    index->starts = ARENA_NEW(&table->arena, uint32_t, count + 1);
+    index->ends = ARENA_NEW(&table->arena, uint32_t, count + 1);
+    for (uint32_t row = 1, place = 1; row <= count; place += lengths[row++]) {
+        index->starts[row] = index->ends[row] = place;
+        index->rows[index->ends[heads[row]]++] = row;
+    }
+    return index;
+}
+
+/* A guess from a few rows, which spares most joins a pass over the table. */
+static bool walks_long_chains(const JoinTable *table)
+{
+    if (!table->join->keys.count || join_tests_existence(table->join) ||
+        table->rows.count <= JOIN_CACHED_ROWS)
+        return false;
+    uint32_t links = 0;
+    for (uint32_t i = 0; i < SAMPLED_CHAINS; i++) {
+        uint32_t row = 1 + table->rows.count / SAMPLED_CHAINS * i;
+        for (uint32_t walked = 0; walked < LEAST_CHAIN && (row = table->next[row]); walked++)
+            links++;
+    }
+    return links >= SAMPLED_CHAINS * LEAST_CHAIN / 2;
+}
+
 const RangeIndex *range_index_new(JoinTable *table)
 {
+    const Join *join = table->join;
     uint32_t count = table->rows.count;
-    if (!table->join->bounds.count || !table->has_chains)
+    if (!table->has_chains || !(join->bounds.count || walks_long_chains(table)))
         return NULL;
     Arena scratch = { 0 };
     int64_t *heads = ARENA_NEW(&scratch, int64_t, count + 1);
-    uint64_t pairs = find_heads(table, heads, ARENA_NEW(&scratch, uint32_t, count + 1));
-    const RangeIndex *index =
-        2 * pairs >= (uint64_t)count * LEAST_CHAIN ? build_index(table, heads, &scratch) : NULL;
+    uint32_t *lengths = ARENA_NEW(&scratch, uint32_t, count + 1);
+    const RangeIndex *index = NULL;
+    if (2 * find_heads(table, heads, lengths) >= (uint64_t)count * LEAST_CHAIN)
+        index =
+            join->bounds.count ? build_index(table, heads, &scratch) : unroll_chains(table, heads, lengths);
     arena_free(&scratch);
     return index;
 }
@@ -196,6 +230,13 @@ void range_search_start(const JoinTable *table, const Batch *left, uint32_t *cur
     const RangeIndex *index = table->ranges;
     const Join *join = table->join;
     uint32_t lengths[BATCH_ROWS], count = left->count;
+    if (!join->bounds.count) {
+        for (uint32_t row = 0; row < count; row++) {
+            search->ends[row] = index->ends[cursors[row]];
+            cursors[row] = index->starts[cursors[row]];
+        }
+        return;
+    }
     int64_t *limits = search->limits;
     for (uint32_t row = 0; row < count; row++) {
         limits[row] = left_rank(left, &join->bounds.items[0], row) + 1;

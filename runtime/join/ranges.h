@@ -5,12 +5,15 @@
  * that fail it. A tree of minima over the second bound's ranks skips those that fail that. For
  * `x BETWEEN low AND high` the rows are sorted by low, and the tree holds -high.
  *
- * Ranks may tie where values do not, so the residual still decides. */
+ * Ranks may tie where values do not, so the residual still decides.
+ *
+ * A join without bounds has only the places, since long chains would wait for the cache at every link. */
 #pragma once
 
 #include "runtime/join.h"
 
 #define JOIN_RANGE_BYTES_PER_ROW 132 /* At most, while it is built. */
+#define JOIN_PLACE_BYTES_PER_ROW 12  /* Without bounds: beyond what building the hash table took. */
 
 typedef struct RangeIndex {
     uint32_t *rows;          /* The table's rows by key, then by rank. Places in it count from 1. */

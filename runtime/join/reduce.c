@@ -53,7 +53,7 @@ static bool take_lot(Remainder *rest, uint64_t room, Lot *lot, Error *err)
 {
     const Schema *schema = &rest->join->right;
     uint64_t row_size = decoded_size(schema, 1, 0) + schema->count + JOIN_INDEX_BYTES_PER_ROW +
-                        (rest->join->bounds.count ? JOIN_RANGE_BYTES_PER_ROW : 0);
+                        (rest->join->bounds.count ? JOIN_RANGE_BYTES_PER_ROW : JOIN_PLACE_BYTES_PER_ROW);
     room = MIN(room, JOIN_MOST_ROWS * row_size);
     *lot = (Lot){ rest->block, rest->skip, 0 };
     for (; rest->block < rest->end; rest->block++, rest->skip = 0) {
