@@ -3,7 +3,7 @@
  *     (a AND b) OR (a AND c)  =  a AND (b OR c)         if a is safe
  *     x = 1 OR x = 2 OR ...   =  x IN (1, 2, ...)
  *     x = y OR (x IS NULL AND y IS NULL)  is true where  x IS NOT DISTINCT FROM y, which can be hashed
- *     (a AND b) OR (c AND d)  implies  a OR c
+ *     (a AND b) OR (c AND d)  implies  a OR c              which is tested first if it is a long IN list
  *     p  implies  coalesce(try(p IS TRUE), true)        which cannot fail, and keeps the rows where p would
  */
 #include "planner/rewrite/conjuncts.h"
@@ -14,6 +14,8 @@
 
 /* Longer lists are not searched for repeats, which takes quadratic time. */
 #define MAX_COMPARED_CONJUNCTS 256
+#define LONG_OR 8
+#define MOST_IMPLIED_LISTS 3
 
 bool conjunct_is_safe(const Expr *conjunct)
 {
@@ -86,6 +88,33 @@ static const Expr *as_in_list(Planner *planner, const Expr *any)
     return in ? in : any;
 }
 
+/* The branch's term that equates `value` with a constant, or NULL. */
+static const Expr *term_that_fixes(const Expr *const *branch, const Expr *value)
+{
+    ExprList terms = terms_of(branch);
+    for (uint32_t t = 0; t < terms.count; t++)
+        if (expr_is_call(terms.items[t], "=") && terms.items[t]->args[1]->kind == EXPR_CONSTANT &&
+            expr_equal(terms.items[t]->args[0], value))
+            return terms.items[t];
+    return NULL;
+}
+
+/* `(a, b) IN ((1, 2), ...)` is such an OR. Few rows get past `a IN (1, ...)`, which is hashed. */
+static void add_implied_lists(Planner *planner, ExprList *conjuncts, const Expr *any)
+{
+    ExprList first = terms_of(&any->args[0]);
+    for (uint32_t t = 0; any->arg_count >= LONG_OR && t < MIN(first.count, MOST_IMPLIED_LISTS); t++) {
+        if (!expr_is_call(first.items[t], "=") || !conjunct_is_safe(any))
+            continue;
+        ExprList terms = { 0 };
+        for (const Expr *term; terms.count < any->arg_count &&
+                               (term = term_that_fixes(&any->args[terms.count], first.items[t]->args[0]));)
+            ARRAY_PUSH(planner->arena, terms, term);
+        if (terms.count == any->arg_count)
+            ARRAY_PUSH(planner->arena, *conjuncts, as_in_list(planner, build_lazy(planner, EXPR_OR, terms)));
+    }
+}
+
 static const Expr *as_not_distinct(Planner *planner, const Expr *any)
 {
     for (uint32_t first = 0; any->arg_count == 2 && first < 2; first++) {
@@ -116,6 +145,8 @@ void conjuncts_add(Planner *planner, ExprList *conjuncts, const Expr *condition)
             condition = as_in_list(planner, condition);
         if (condition && condition->kind == EXPR_OR)
             condition = as_not_distinct(planner, condition);
+        if (condition && condition->kind == EXPR_OR)
+            add_implied_lists(planner, conjuncts, condition);
     }
     if (condition && (condition->kind != EXPR_CONSTANT || conjunct_is_never_true(condition)))
         ARRAY_PUSH(planner->arena, *conjuncts, condition);
