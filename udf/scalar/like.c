@@ -94,6 +94,13 @@ static bool matches(const Pattern *pattern, Bytes text)
     return text.size == 0;
 }
 
+/* Settles most rows of `text LIKE prefix || '%'` before their pattern is compiled. */
+static bool starts_otherwise(const Text *text, const Text *pattern)
+{
+    char first = *text_data(pattern);
+    return first != *text_data(text) && first != '%' && first != '_';
+}
+
 static bool run_like(ScalarCall *call)
 {
     const Text *texts = call_texts(call, 0);
@@ -101,6 +108,10 @@ static bool run_like(ScalarCall *call)
     Pattern own = { 0 };
     const Pattern *pattern = call->bound ? call->bound : &own;
     for (uint32_t i = 0; i < call->count; i++) {
+        if (call->arg_count == 2 && starts_otherwise(&texts[i], &call_texts(call, 1)[i])) {
+            results[i] = false;
+            continue;
+        }
         if (!call->bound) {
             Bytes escape = call->arg_count > 2 ? bytes_of(&call_texts(call, 2)[i]) : (Bytes){ "", 0 };
             const char *fault = compile_pattern(call->arena, bytes_of(&call_texts(call, 1)[i]), escape, &own);

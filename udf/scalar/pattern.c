@@ -6,7 +6,8 @@
 #include "base/compare.h"
 #include "udf/scalar/sieve.h"
 
-#define CACHED_PATTERNS 64
+#define CACHED_PATTERNS 1024 /* Enough for a table of rules, each of which a join tries in turn. */
+#define CACHE_SLOTS (2 * CACHED_PATTERNS)
 #define FIRST_STACK (32 * KIB)
 #define LARGEST_STACK (64 * MIB)
 /* An honest pattern takes a few steps for each byte. */
@@ -28,7 +29,8 @@ struct Regex {
 typedef struct RegexCache {
     pcre2_match_context *context;
     pcre2_jit_stack *stack;
-    Regex slots[CACHED_PATTERNS];
+    uint32_t count;
+    Regex *slots[CACHE_SLOTS];
 } RegexCache;
 
 bool regex_read_options(Bytes letters, unsigned *options, Span span, Error *err)
@@ -111,12 +113,29 @@ static RegexCache *cache_new(void)
     return cache;
 }
 
-static void regex_clear(Regex *regex)
+static void cache_clear(RegexCache *cache)
 {
-    pcre2_match_data_free(regex->match);
-    pcre2_code_free(regex->code);
-    buffer_free(&regex->pattern);
-    *regex = (Regex){ 0 };
+    for (Regex **slot = cache->slots; cache->count; slot++) {
+        if (!*slot)
+            continue;
+        pcre2_match_data_free((*slot)->match);
+        pcre2_code_free((*slot)->code);
+        buffer_free(&(*slot)->pattern);
+        memory_free(*slot);
+        *slot = NULL;
+        cache->count--;
+    }
+}
+
+/* The pattern's slot, or else the empty one where it belongs. */
+static Regex **find_slot(RegexCache *cache, Bytes text, unsigned options)
+{
+    for (uint64_t at = hash_bytes(text.data, text.size);; at++) {
+        Regex **slot = &cache->slots[at % CACHE_SLOTS];
+        if (!*slot || ((*slot)->options == options && (*slot)->pattern.size == text.size &&
+                       memcmp(buffer_string(&(*slot)->pattern), text.data, text.size) == 0))
+            return slot;
+    }
 }
 
 Regex *regex_for(ScalarCall *call, const Text *pattern, unsigned options)
@@ -125,15 +144,19 @@ Regex *regex_for(ScalarCall *call, const Text *pattern, unsigned options)
         *call->state = cache_new();
     RegexCache *cache = *call->state;
     Bytes text = bytes_of(pattern);
-    Regex *regex = &cache->slots[hash_bytes(text.data, text.size) % CACHED_PATTERNS];
-    if (regex->code && regex->options == options && regex->pattern.size == text.size &&
-        memcmp(buffer_string(&regex->pattern), text.data, text.size) == 0)
+    Regex *regex = *find_slot(cache, text, options);
+    if (regex)
         return regex;
 
-    regex_clear(regex);
-    regex->code = compile(text, options, call->span, call->err);
-    if (!regex->code)
+    pcre2_code *code = compile(text, options, call->span, call->err);
+    if (!code)
         return NULL;
+    if (cache->count == CACHED_PATTERNS)
+        cache_clear(cache);
+    regex = MEMORY_NEW(Regex, 1);
+    *find_slot(cache, text, options) = regex;
+    cache->count++;
+    regex->code = code;
     buffer_append(&regex->pattern, text.data, text.size);
     regex->options = options;
     pcre2_pattern_info(regex->code, PCRE2_INFO_CAPTURECOUNT, &regex->groups);
@@ -152,8 +175,7 @@ Regex *regex_for(ScalarCall *call, const Text *pattern, unsigned options)
 void regex_release(void *state)
 {
     RegexCache *cache = state;
-    for (size_t i = 0; i < CACHED_PATTERNS; i++)
-        regex_clear(&cache->slots[i]);
+    cache_clear(cache);
     pcre2_jit_stack_free(cache->stack);
     pcre2_match_context_free(cache->context);
     memory_free(cache);
