@@ -10,6 +10,8 @@
 
 static int compare_lists(Type element, const Text *a, const Text *b)
 {
+    if (text_equal(a, b))
+        return 0;
     uint32_t a_count = list_count(a), b_count = list_count(b);
     for (uint32_t i = 0; i < MIN(a_count, b_count); i++) {
         Value left = list_get(a, element, i), right = list_get(b, element, i);

@@ -103,22 +103,33 @@ uint32_t key_skip_shared_words(const KeyColumn *key, uint32_t word, const uint32
     return (uint32_t)(end / TEXT_INLINE_MAX * 2);
 }
 
+/* Two zeros end it, so a zero within it is followed by a one. */
+static void spell_text(Buffer *out, const char *bytes, size_t length)
+{
+    const char *end = bytes + length;
+    for (const char *zero; (zero = memchr(bytes, 0, (size_t)(end - bytes))); bytes = zero + 1) {
+        buffer_append(out, bytes, (size_t)(zero + 1 - bytes));
+        buffer_append_char(out, 1);
+    }
+    buffer_append(out, bytes, (size_t)(end - bytes));
+    buffer_append(out, "\0", 2);
+}
+
 /* Appends bytes that compare as the value does, and that no other value's bytes start with. */
 static void spell_in_order(Buffer *out, Value value)
 {
     enum { END, ELEMENT, NULL_ELEMENT };
     if (value.type.id == TYPE_LIST) {
+        Type type = type_element(value.type);
         for (uint32_t i = 0; i < list_count(&value.text); i++) {
-            Value element = list_get(&value.text, type_element(value.type), i);
+            Value element = list_get(&value.text, type, i);
             buffer_append_char(out, element.is_null ? NULL_ELEMENT : ELEMENT);
             if (!element.is_null)
                 spell_in_order(out, element);
         }
         buffer_append_char(out, END);
     } else if (value.type.id == TYPE_TEXT) {
-        for (uint32_t i = 0; i < text_length(&value.text); i++)
-            buffer_append(out, (char[]){ ELEMENT, text_data(&value.text)[i] }, 2);
-        buffer_append_char(out, END);
+        spell_text(out, text_data(&value.text), text_length(&value.text));
     } else {
         for (uint32_t word = 0; word < key_word_count(value.type); word++) {
             uint64_t bytes = __builtin_bswap64(word_of(type_storage(value.type), &value.wide, 0, word));
