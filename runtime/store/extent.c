@@ -215,6 +215,7 @@ static void destroy_free_memory(void *unused, uint32_t worker)
         pthread_mutex_unlock(&store.lock);
         if (!extent)
             return;
+        memory_return_pages(extent->memory, extent->capacity); /* Threads can unmap only one at a time. */
         destroy(extent);
     }
 }
