@@ -38,8 +38,8 @@ static void *account(void *memory)
 static void ask_for_huge_pages(char *memory, size_t size)
 {
     if (atomic_load_explicit(&huge_pages_are_scarce, memory_order_relaxed)) {
-        if (size <
-            2 * HUGE_PAGE) /* A larger array is often filled by many threads, which share its faults. */
+        /* A larger array is often filled by many threads, which share its faults. */
+        if (size < 2 * HUGE_PAGE)
             madvise(memory, HUGE_PAGE, MADV_POPULATE_WRITE); /* Half the cost of a fault for each page. */
         return;
     }
